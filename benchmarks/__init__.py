@@ -1,0 +1,1 @@
+"""Timings of the engine and the site. Run with `python -m benchmarks`."""

@@ -1,0 +1,1 @@
+"""NumPy on whole corpora: counts, weights, SVD, n-grams and trainers."""

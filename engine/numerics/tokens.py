@@ -1,0 +1,100 @@
+"""Text to integer tokens: the one tokeniser, for a sentence or two million words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+
+import numpy as np
+from numpy.typing import NDArray
+
+START, END, UNKNOWN = "<s>", "</s>", "<unk>"
+
+# \w leaves out combining marks, without which Indic, Arabic and Thai words fall apart.
+_MARKS = "".join(chr(c) for c in range(0x300, 0x2000) if unicodedata.category(chr(c))[0] == "M")
+_LETTER = rf"[\w{_MARKS}]"
+_WORD = rf"(?i:</?s>|<unk>)|{_LETTER}+(?:(?:['-]|(?<=\d)[.,](?=\d)){_LETTER}+)*"
+_WORDS = re.compile(_WORD)
+_WORDS_AND_PUNCTUATION = re.compile(rf"{_WORD}|\S")
+_TYPOGRAPHY = str.maketrans("’‘‐", "''-", "\u00ad\u200b\u2060\ufeff")
+
+
+def tokenise(line: str, *, lowercase: bool = True, keep_punctuation: bool = False) -> list[str]:
+    """Split a line into words, numbers and markers.
+
+    >>> tokenise("<s> Don't pay 3.50, Sam!")
+    ['<s>', "don't", 'pay', '3.50', 'sam']
+    """
+    if not line.isascii():
+        line = unicodedata.normalize("NFKC", line).translate(_TYPOGRAPHY)
+    pattern = _WORDS_AND_PUNCTUATION if keep_punctuation else _WORDS
+    if lowercase:
+        return pattern.findall(line.lower())
+    return [token.lower() if token[0] == "<" else token for token in pattern.findall(line)]
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """A text as word ids. Line `i` is `ids[offsets[i]:offsets[i + 1]]`, and is never empty."""
+
+    words: tuple[str, ...]
+    ids: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+
+    @property
+    def line_count(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.words, count()))
+
+    @cached_property
+    def frequencies(self) -> NDArray[np.int64]:
+        return np.bincount(self.ids, minlength=len(self.words))
+
+    @cached_property
+    def line_of(self) -> NDArray[np.int32]:
+        """The line that each token stands on."""
+        return np.repeat(np.arange(self.line_count, dtype=np.int32), np.diff(self.offsets))
+
+    def line(self, i: int) -> list[str]:
+        return [self.words[w] for w in self.ids[self.offsets[i] : self.offsets[i + 1]]]
+
+    def keeping(self, kept: NDArray[np.bool_]) -> "Corpus":
+        """The corpus with only the words marked in `kept`; the gaps close up."""
+        stays = kept[self.ids]
+        ids = (np.cumsum(kept, dtype=np.int32) - 1)[self.ids[stays]]
+        offsets = np.unique(np.append(0, np.cumsum(stays))[self.offsets])
+        return Corpus(tuple(w for w, k in zip(self.words, kept, strict=True) if k), ids, offsets)
+
+    def without(self, words: Iterable[str]) -> "Corpus":
+        kept = np.ones(len(self.words), dtype=bool)
+        kept[[self.index[word] for word in words if word in self.index]] = False
+        return self if kept.all() else self.keeping(kept)
+
+
+def read_corpus(text: str, *, lowercase: bool = True, keep_punctuation: bool = False) -> Corpus:
+    """Tokenise a text with a sentence or document per line. Words are numbered as first met.
+
+    The pattern runs once per distinct space-separated chunk, not once per token.
+    """
+    lines = [line.split() for line in text.splitlines()]
+    chunk_ids = dict(zip(dict.fromkeys(chain.from_iterable(lines)), count()))
+    chunks = np.fromiter(map(chunk_ids.__getitem__, chain.from_iterable(lines)), np.int32)
+    pieces = [
+        tokenise(chunk, lowercase=lowercase, keep_punctuation=keep_punctuation)
+        for chunk in chunk_ids
+    ]
+    index = dict(zip(dict.fromkeys(chain.from_iterable(pieces)), count()))
+    piece_ids = np.fromiter(map(index.__getitem__, chain.from_iterable(pieces)), np.int32)
+    sizes = np.fromiter(map(len, pieces), np.int64)
+
+    lengths = sizes[chunks]
+    starts = np.append(0, np.cumsum(lengths))
+    first_piece = (np.cumsum(sizes) - sizes)[chunks]
+    ids = piece_ids[np.repeat(first_piece - starts[:-1], lengths) + np.arange(starts[-1])]
+    line_ends = np.cumsum(np.fromiter(map(len, lines), np.int64))
+    return Corpus(tuple(index), ids, np.unique(np.append(0, starts[line_ends])))

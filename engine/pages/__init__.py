@@ -1,0 +1,1 @@
+"""Worked pages and labs: the only part of the engine that imports Django."""

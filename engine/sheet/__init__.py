@@ -1,0 +1,1 @@
+"""Expressions, steps, MathML, numbers in and out, and marking."""

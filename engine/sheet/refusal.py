@@ -1,0 +1,13 @@
+"""The one error that bad input raises."""
+
+
+class Refusal(ValueError):
+    """Input that cannot be used: the cause in plain words, and the field that it belongs to."""
+
+    def __init__(self, message: str, field: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.field = field
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}" if self.field else self.message

@@ -1,0 +1,1 @@
+"""Cards, their Markdown, and the shipped decks."""

@@ -1,0 +1,1 @@
+"""Scheduling, the review log and progress."""

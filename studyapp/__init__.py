@@ -1,0 +1,1 @@
+"""The site: settings, addresses, serving, backup and accounts."""

@@ -1,0 +1,1 @@
+"""Signing up and in, guests, and the first instructor."""

@@ -1,0 +1,73 @@
+"""Chromium against a live server. A script error or a blocked resource fails the test."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+# Playwright keeps an event loop running, which Django would take for asynchronous code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("browser tests skipped: Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture
+def open_page(browser, live_server):
+    """Open a page in a fresh profile; keyword arguments go to Playwright's `new_context`."""
+    contexts, faults = [], []
+
+    def note_blocked(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def note_outside(request):
+        if not request.url.startswith((live_server.url, "blob:", "data:")):
+            faults.append(f"outside request: {request.url}")
+
+    def open_one(**options):
+        contexts.append(browser.new_context(base_url=live_server.url, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(20_000)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", note_blocked)
+        page.on("request", note_outside)
+        return page
+
+    yield open_one
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()
+
+
+@pytest.fixture
+def sign_in(client, live_server, settings):
+    """Sign a page in as a user, without going through the form."""
+
+    def sign_in_as(page, user):
+        client.cookies.clear()
+        client.force_login(user)
+        name = settings.SESSION_COOKIE_NAME
+        cookie = {"name": name, "value": client.cookies[name].value, "url": live_server.url}
+        page.context.add_cookies([cookie])
+
+    return sign_in_as

@@ -1,0 +1,16 @@
+"""The product's settings, on a throw-away data folder."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["STUDYAPP_DATA_DIR"] = tempfile.mkdtemp(prefix="workings-test-")
+atexit.register(shutil.rmtree, os.environ["STUDYAPP_DATA_DIR"], ignore_errors=True)
+
+from studyapp.settings import *  # noqa: F403
+from studyapp.settings import DATA_DIR, DATABASES
+
+if "sqlite" in str(DATABASES["default"]["ENGINE"]):
+    # A file, so that the live server's threads each get a connection of their own.
+    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
