@@ -14,3 +14,5 @@ from studyapp.settings import DATA_DIR, DATABASES
 if "sqlite" in str(DATABASES["default"]["ENGINE"]):
     # A file, so that the live server's threads each get a connection of their own.
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+# The live server's threads end with their requests, and would leave kept connections open.
+DATABASES["default"]["CONN_MAX_AGE"] = 0
