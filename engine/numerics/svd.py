@@ -1,0 +1,74 @@
+"""Singular value decomposition, X = U diag(s) Vᵀ, with signs that are the same on every machine."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+Matrix = NDArray[np.floating[Any]]
+Factors = tuple[Matrix, Matrix, Matrix]
+
+_SPARE_DIRECTIONS = 10
+_TIE = 1e-6  # entries this close in size count as equally large
+
+
+def decompose(dense: ArrayLike) -> Factors:
+    """The exact, thin SVD. In each column of U, the first of the largest entries is positive.
+
+    >>> u, s, vt = decompose([[0, -2], [1, 0]])
+    >>> u.tolist(), s.tolist(), vt.tolist()
+    ([[1.0, 0.0], [0.0, 1.0]], [2.0, 1.0], [[0.0, -1.0], [1.0, 0.0]])
+    """
+    u, s, vt = np.linalg.svd(np.asarray(dense, dtype=np.float64), full_matrices=False)
+    return _with_stable_signs(u, s, vt)
+
+
+def truncated(matrix: csr_array, k: int, seed: int = 0, iterations: int = 5) -> Factors:
+    """The `k` leading singular triples of a large sparse matrix (fewer if it is smaller than k).
+
+    Randomised subspace iteration (Halko, Martinsson and Tropp, 2011) in single precision:
+    multiplying random directions by XᵀX again and again turns them towards the leading ones.
+    A small matrix is decomposed exactly.
+    """
+    if k < 1:
+        raise ValueError("k must be at least 1.")
+    rows, columns = matrix.shape
+    width = k + _SPARE_DIRECTIONS
+    if min(rows, columns) <= width or rows * columns <= 250_000:
+        u, s, vt = decompose(matrix.toarray())
+        return u[:, :k], s[:k], vt[:k]
+
+    x = csr_array(matrix if rows >= columns else matrix.T, dtype=np.float32)
+    basis: Matrix = np.random.default_rng(seed).random((x.shape[1], width), dtype=np.float32) - 0.5
+    for _ in range(iterations):
+        basis = _orthonormal(x.T @ (x @ basis))
+    left = _orthonormal(x @ basis)
+    right = x.T @ left
+    s, rotation = _principal_axes(right)
+    s, rotation = s[:k], rotation[:, :k]
+    u = left @ rotation.astype(np.float32)
+    v = right @ (rotation / s).astype(np.float32)
+    return _with_stable_signs(u, s, v.T) if rows >= columns else _with_stable_signs(v, s, u.T)
+
+
+def _principal_axes(tall: Matrix) -> tuple[Matrix, Matrix]:
+    """The singular values and right vectors of a tall matrix, from its small Gram matrix."""
+    precise = tall.astype(np.float64)
+    squares, axes = np.linalg.eigh(precise.T @ precise)
+    floor = max(squares[-1] * 1e-14, 1e-60)
+    return np.sqrt(np.maximum(squares[::-1], floor)), axes[:, ::-1]
+
+
+def _orthonormal(tall: Matrix) -> Matrix:
+    s, axes = _principal_axes(tall)
+    return tall @ (axes / s).astype(np.float32)
+
+
+def _with_stable_signs(u: Matrix, s: Matrix, vt: Matrix) -> Factors:
+    if not u.size:
+        return u, s, vt
+    sizes = np.abs(u)
+    leading = (sizes >= sizes.max(axis=0) * (1 - _TIE)).argmax(axis=0)
+    signs = np.where(u[leading, np.arange(len(s))] < 0, -1, 1).astype(u.dtype)
+    return u * signs + 0.0, s, vt * signs[:, None] + 0.0  # adding zero clears −0
