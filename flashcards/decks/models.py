@@ -1,13 +1,38 @@
-"""Decks and their cards."""
+"""Decks and their cards. Both are retired rather than deleted, as review logs refer to them."""
 
+import re
+import unicodedata
+from typing import Any
+
+from django.conf import settings
 from django.db import models
+from django.urls import reverse
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN = str.maketrans("‐–—−‘’", "----''", "\0")
 
 
 class Deck(models.Model):
-    slug = models.SlugField(unique=True)
     title = models.CharField(max_length=200)
+    slug = models.SlugField(
+        "id", unique=True, max_length=80, help_text="Ends the deck's address, as in week-2."
+    )
     description = models.TextField(blank=True)
-    position = models.PositiveIntegerField(default=0)
+    position = models.PositiveIntegerField(default=0, help_text="Lower numbers come first.")
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="private_decks",
+        help_text="A deck with an owner is private to them.",
+    )
+    draft = models.BooleanField(default=False, help_text="Only staff see a draft.")
+    retired = models.BooleanField(
+        default=False, help_text="Hidden from everyone. Learners' history is kept."
+    )
+    # The fields as a file last gave them: the base of the three-way merge.
+    loaded = models.JSONField(default=dict, editable=False)
 
     class Meta:
         ordering = ["position", "pk"]
@@ -15,14 +40,64 @@ class Deck(models.Model):
     def __str__(self) -> str:
         return self.title
 
+    def get_absolute_url(self) -> str:
+        return reverse("decks:deck", args=[self.slug])
+
 
 class Card(models.Model):
     deck = models.ForeignKey(Deck, models.CASCADE, related_name="cards")
-    slug = models.SlugField(unique=True, max_length=80)
-    position = models.PositiveIntegerField(default=0)
+    slug = models.SlugField(
+        "id", unique=True, max_length=80, help_text="Ends the card's address, as in w2-01."
+    )
+    position = models.PositiveIntegerField(default=0, help_text="Lower numbers come first.")
     topic = models.CharField(max_length=200, blank=True)
     question = models.TextField()
     answer = models.TextField()
+    key_points = models.JSONField(default=list, blank=True)  # [text]
+    watch_out = models.TextField(blank=True)
+    wrong = models.JSONField("wrong options", default=list, blank=True)  # [{text, why}]
+    # {notice, panels: [{calculation, inputs, focus, title}]}, or empty.
+    demo = models.JSONField(default=dict, blank=True)
+    tags = models.JSONField(default=list, blank=True)  # [text]
+    retired = models.BooleanField(
+        default=False, help_text="Hidden from everyone. Learners' history is kept."
+    )
+
+    # Which deck's file gave the card, under what id, and its fields at the time. A card that is
+    # renamed, or moved to another deck, is therefore still recognised by the next load.
+    loaded_into = models.ForeignKey(
+        Deck, models.SET_NULL, null=True, editable=False, related_name="loaded_cards"
+    )
+    loaded_as = models.CharField(max_length=200, blank=True, editable=False)
+    loaded = models.JSONField(default=dict, editable=False)
+
+    # Set by `index`. SQLite folds the case of ASCII only, and cannot look inside JSON lists.
+    search_text = models.TextField(blank=True, editable=False)
+    calculations = models.CharField(max_length=1000, blank=True, editable=False, db_index=True)
+
+    class Meta:
+        ordering = ["position", "pk"]
+        indexes = [models.Index(fields=["deck", "position"])]
 
     def __str__(self) -> str:
         return self.slug
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.index()
+        super().save(*args, **kwargs)
+
+    def get_absolute_url(self) -> str:
+        return reverse("decks:card", args=[self.slug])
+
+    def index(self) -> None:
+        """Derive the columns that queries look in. Call this before a bulk write."""
+        texts = [self.slug, self.topic, self.question, self.answer, self.watch_out]
+        self.search_text = fold("\n".join([*texts, *self.key_points, *self.tags]))
+        self.calculations = "".join(
+            f"|{panel['calculation']}|" for panel in self.demo.get("panels", ())
+        )
+
+
+def fold(text: str) -> str:
+    """Text as searches compare it: without case, accents, or the choice of dash and apostrophe."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)

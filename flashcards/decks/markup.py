@@ -1,0 +1,139 @@
+r"""Card text: Markdown without raw HTML, with maths between \( \) or \[ \]."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from django.utils.html import escape
+from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from engine.sheet.refusal import Refusal
+from flashcards.decks.maths import typeset
+
+_CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
+# Taking backslashes in pairs keeps the line break in `a \\[2pt] b` from being read as a bracket.
+_DELIMITER = re.compile(r"\\[\\()\[\]]")
+
+
+@dataclass(frozen=True)
+class TexFault:
+    """A formula that is shown as its source, and why."""
+
+    source: str
+    reason: str
+
+    def __str__(self) -> str:
+        source = self.source if len(self.source) <= 60 else self.source[:59] + "…"
+        return f"Cannot typeset {' '.join(source.split())}: {self.reason}"
+
+
+@lru_cache(maxsize=4096)
+def render(text: str) -> SafeString:
+    """The text as paragraphs, lists and tables."""
+    return SafeString(_MARKDOWN.render(text))
+
+
+@lru_cache(maxsize=4096)
+def render_line(text: str) -> SafeString:
+    """The text as one run with no blocks or links, fit to stand inside a link or a label."""
+    run = [
+        token
+        for token in _leaves(_MARKDOWN.parse(text))
+        if token.type not in ("link_open", "link_close")
+    ]
+    html = _MARKDOWN.renderer.render(run, _MARKDOWN.options, {"one_line": True})
+    return SafeString(html.strip())
+
+
+def tex_faults(text: str) -> list[TexFault]:
+    """Every formula of the text that cannot be typeset."""
+    faults: list[TexFault] = []
+    if any(opener in text for opener in _CLOSERS):
+        _MARKDOWN.render(text, {"faults": faults})
+    return faults
+
+
+def _leaves(blocks: list[Token]) -> Iterator[Token]:
+    for block in blocks:
+        if block.children or block.type == "maths":
+            yield from block.children or [block]
+        elif block.content:
+            yield Token("code_inline", "code", 0, content=block.content)
+        else:
+            continue
+        yield Token("text", "", 0, content=" ")
+
+
+def _formula_end(source: str, start: int, stop: int) -> int | None:
+    """Where the formula that opens at `start` ends, or None if it is never closed."""
+    opener = source[start : start + 2]
+    for found in _DELIMITER.finditer(source, start + 2, stop):
+        if found[0] == _CLOSERS[opener]:
+            return found.end()
+        if found[0] == opener:
+            break
+    return None
+
+
+def _inline_maths(state: StateInline, silent: bool) -> bool:
+    if state.src[state.pos : state.pos + 2] not in _CLOSERS:
+        return False
+    end = _formula_end(state.src, state.pos, state.posMax) or state.pos + 2
+    if not silent:
+        state.push("maths", "math", 0).content = state.src[state.pos : end]
+    state.pos = end
+    return True
+
+
+def _block_maths(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """A formula on lines of its own, one of which could otherwise start a list with its sign."""
+    start = state.bMarks[first] + state.tShift[first]
+    if state.is_code_block(first) or not state.src.startswith(r"\[", start):
+        return False
+    end = _formula_end(state.src, start, state.eMarks[last - 1])
+    if end is None:
+        return False
+    line = first + state.src.count("\n", start, end)
+    if state.src[end : state.eMarks[line]].strip():
+        return False
+    if not silent:
+        lines = state.getLines(first, line + 1, state.blkIndent, False)
+        state.push("maths", "math", 0).content = lines.strip()
+        state.line = line + 1
+    return True
+
+
+def _render_maths(_: Any, tokens: Sequence[Token], index: int, __: Any, env: Any) -> str:
+    source = tokens[index].content
+    display = source.startswith(r"\[") and not env.get("one_line")
+    try:
+        if source in _CLOSERS:
+            raise Refusal(f"It is never closed by {_CLOSERS[source]}.")
+        mathml = typeset(source[2:-2], display=display)
+    except Refusal as refusal:
+        env.get("faults", []).append(TexFault(source, refusal.message))
+        return f'<code class="tex-source" title="{escape(refusal.message)}">{escape(source)}</code>'
+    return f'<span class="tex-{"display" if display else "inline"}">{mathml}</span>'
+
+
+def _align_by_class(state: StateCore) -> None:
+    """A table column's alignment arrives as an inline style, which the page's policy forbids."""
+    for token in state.tokens:
+        if style := token.attrs.pop("style", None):
+            token.attrSet("class", str(style).replace("text-align:", "align-"))
+
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
+# Autolinks and link definitions would swallow `<w:1>` and `[CLS]: …`; pages load no outside image.
+_MARKDOWN.disable(["autolink", "reference", "image", "lheading"])
+_MARKDOWN.inline.ruler.before("escape", "maths", _inline_maths)
+_MARKDOWN.block.ruler.before("table", "maths", _block_maths, {"alt": ["paragraph"]})
+_MARKDOWN.core.ruler.push("align_by_class", _align_by_class)
+_MARKDOWN.add_render_rule("maths", _render_maths)

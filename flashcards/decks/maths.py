@@ -1,0 +1,46 @@
+"""Authored TeX as MathML that needs no inline style."""
+
+import re
+
+from math_core import LatexError, LatexToMathML
+
+from engine.sheet.refusal import Refusal
+
+MAX_TEX_LENGTH = 4_000
+
+_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+
+# The Content-Security-Policy forbids style attributes. These declarations have a class in
+# cards.css; the rest, such as colours, are decoration and are dropped.
+_CLASSES = {
+    "text-align:left": "tex-left",
+    "text-align:right": "tex-right",
+    "padding-left:0": "tex-flush-left",
+    "padding-right:0": "tex-flush-right",
+    "padding-left:1em": "tex-indent",
+    "border-top": "tex-rule-top",
+    "border-right": "tex-rule-right",
+    "border-bottom": "tex-rule-bottom",
+    "border-left": "tex-rule-left",
+    "margin-left": "tex-tight",
+}
+# Text has its "<" escaped, so this matches only within a tag.
+_STYLED_TAG = re.compile(r'(<\w+[^<>]*?) style="([^"]*)"')
+
+
+def typeset(tex: str, *, display: bool) -> str:
+    """MathML for one formula, or a Refusal that says what is wrong with it."""
+    if len(tex) > MAX_TEX_LENGTH:
+        raise Refusal(f"A formula can have at most {MAX_TEX_LENGTH:,} characters.")
+    try:
+        mathml = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
+    except LatexError as error:
+        raise Refusal(re.sub(r"^\d+: ", "", str(error))) from error
+    return _STYLED_TAG.sub(_style_as_class, mathml)
+
+
+def _style_as_class(tag: re.Match[str]) -> str:
+    declarations = tag[2].replace(" ", "").split(";")
+    found = (_CLASSES.get(each) or _CLASSES.get(each.partition(":")[0]) for each in declarations)
+    names = " ".join(filter(None, found))
+    return f'{tag[1]} class="{names}"' if names else tag[1]

@@ -1,0 +1,24 @@
+"""Card text and lists of cards, for any template: `{% load cards %}`."""
+
+from typing import Any
+
+from django import template
+
+from flashcards.decks import markup
+from flashcards.decks.access import visible_cards
+
+MAX_EXPLAINED = 30
+
+register = template.Library()
+register.filter("markdown", markup.render)
+register.filter("markdown_line", markup.render_line)
+
+
+@register.inclusion_tag("cards/explained.html", takes_context=True)
+def cards_explained(context: template.Context, calculation: str) -> dict[str, Any]:
+    """List the cards whose demo uses the calculation."""
+    # The range lets the index pass over every card that has no demo.
+    cards = visible_cards(context.get("user")).filter(
+        calculations__gt="", calculations__contains=f"|{calculation}|"
+    )
+    return {"cards": cards.only("slug", "question")[:MAX_EXPLAINED]}

@@ -1,0 +1,68 @@
+"""Browsing and searching the decks."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Min, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from engine.sheet.refusal import Refusal
+from flashcards.decks.access import visible_cards, visible_decks
+from flashcards.decks.models import Card
+from flashcards.decks.search import matching
+
+CARDS_PER_PAGE = 60
+MAX_TOPICS_LISTED = 100
+
+
+@require_safe
+def index(request: HttpRequest) -> HttpResponse:
+    cards = visible_cards(request.user)
+    if request.GET.get("q", "").strip():
+        return render(request, "cards/index.html", _listing(request, cards))
+    sizes = dict(cards.order_by().values_list("deck").annotate(Count("pk")))
+    decks = [(each, sizes.get(each.pk, 0)) for each in visible_decks(request.user)]
+    return render(request, "cards/index.html", {"decks": decks})
+
+
+@require_safe
+def deck(request: HttpRequest, slug: str) -> HttpResponse:
+    shown = get_object_or_404(visible_decks(request.user), slug=slug)
+    cards = visible_cards(request.user).filter(deck=shown).order_by("position", "pk")
+    topics = (
+        cards.exclude(topic="")
+        .values("topic")
+        .annotate(size=Count("pk"), first=Min("position"))
+        .order_by("first", "topic")
+    )
+    # PostgreSQL cannot compare text with a NUL in it.
+    topic = request.GET.get("topic", "").replace("\0", "")
+    listing = _listing(request, cards.filter(topic=topic) if topic else cards)
+    context = {"deck": shown, "topics": topics[:MAX_TOPICS_LISTED], "topic": topic}
+    return render(request, "cards/deck.html", context | listing)
+
+
+@require_safe
+def card(request: HttpRequest, slug: str) -> HttpResponse:
+    cards = visible_cards(request.user)
+    shown = get_object_or_404(cards.select_related("deck"), slug=slug)
+    siblings = cards.filter(deck=shown.deck).order_by("position", "pk").only("slug", "question")
+    place = shown.position
+    earlier = siblings.filter(Q(position__lt=place) | Q(pk__lt=shown.pk), position__lte=place)
+    later = siblings.filter(Q(position__gt=place) | Q(pk__gt=shown.pk), position__gte=place)
+    context = {"card": shown, "previous": earlier.last(), "next": later.first()}
+    return render(request, "cards/card.html", context)
+
+
+def _listing(request: HttpRequest, cards: QuerySet[Card]) -> dict[str, Any]:
+    """The requested page of the cards that match the search box."""
+    query = request.GET.get("q", "")
+    try:
+        cards = matching(cards, query)
+    except Refusal as refusal:
+        return {"query": query, "refusal": refusal.message}
+    cards = cards.select_related("deck").only("slug", "topic", "question", "deck__title")
+    page = Paginator(cards, CARDS_PER_PAGE).get_page(request.GET.get("page"))
+    return {"query": query, "page": page}
