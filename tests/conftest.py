@@ -20,3 +20,11 @@ def student(django_user_model):
 @pytest.fixture
 def outsider(django_user_model):
     return django_user_model.objects.create_user("outsider")
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    if count := sum("Chromium" in str(report.longrepr) for report in skipped):
+        terminalreporter.write_line(
+            f"Skipped the {count} browser tests: Chromium is not on the PATH.", yellow=True
+        )

@@ -1,0 +1,38 @@
+# `make run` and `make test` work from a fresh clone. Pass options with ARGS="--port 8080".
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lint requirements
+
+run: $(VENV)/runtime.stamp
+	@$(BIN)/python manage.py serve $(ARGS)
+
+test: $(VENV)/dev.stamp
+	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+lint: $(VENV)/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+# Pins the runtime set for every platform. ARGS=--upgrade moves the pins forward.
+requirements: $(VENV)/dev.stamp
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command "make requirements" -o requirements.txt $(ARGS)
+
+$(VENV)/made.stamp:
+	@$(PYTHON) -c 'import sys; sys.exit("Workings needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv $(VENV)
+	@touch $@
+
+$(VENV)/runtime.stamp: requirements.txt $(VENV)/made.stamp
+	$(PIP) -r requirements.txt
+	@touch $@
+
+$(VENV)/dev.stamp: pyproject.toml $(VENV)/runtime.stamp
+	$(PIP) -r requirements.txt -e ".[dev]"
+	@touch $@
