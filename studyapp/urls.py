@@ -3,10 +3,18 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from studyapp.accounts.views import AdminSignIn
+from studyapp.health import healthz
+
+admin.site.site_header = admin.site.site_title = "Workings"
+admin.site.index_title = "Admin"
+
 urlpatterns = [
     path("", include("flashcards.study.urls")),
     path("", include("flashcards.decks.urls")),
     path("", include("engine.pages.urls")),
     path("accounts/", include("studyapp.accounts.urls")),
+    path("admin/login/", AdminSignIn.as_view()),
     path("admin/", admin.site.urls),
+    path("healthz", healthz),
 ]

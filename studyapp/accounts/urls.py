@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.contrib.auth.views import LogoutView
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from studyapp.accounts import views
+
+app_name = "accounts"
+urlpatterns = [
+    path("sign-up/", views.SignUp.as_view(), name="sign_up"),
+    path("sign-in/", views.SignIn.as_view(), name="sign_in"),
+    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("password/", views.change_password, name="password"),
+    path("first-instructor/<token>/", views.FirstInstructor.as_view(), name="first_instructor"),
+]

@@ -1,0 +1,55 @@
+"""Django's account forms, in this site's words."""
+
+from typing import Any
+
+from django.contrib.auth import forms as auth
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+
+from studyapp.accounts.passwords import fold
+
+PASSWORD_ADVICE = "At least 8 characters: not a common password, your username or digits alone."
+USERNAME_TAKEN = "That username is taken. Choose another, or sign in."
+
+
+class SignUpForm(auth.BaseUserCreationForm[User]):
+    class Meta:
+        model = User
+        fields = ["username", "email"]
+        field_classes = {"username": auth.UsernameField}
+        labels = {"email": "Email (optional)"}
+        help_texts = {"username": "Letters, digits and @ . + - _, with no spaces."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password1"].help_text = PASSWORD_ADVICE
+        self.fields["password2"].label = "Password again"
+        self.fields["password2"].help_text = ""
+
+    def clean_username(self) -> str:
+        username = fold(self.cleaned_data["username"])
+        if User.objects.filter(username__iexact=username).exists():
+            raise ValidationError(USERNAME_TAKEN)
+        return username
+
+
+class SignInForm(auth.AuthenticationForm):
+    error_messages = {
+        **auth.AuthenticationForm.error_messages,
+        "invalid_login": "That username and password don't match an account.",
+    }
+
+
+class AdminSignInForm(SignInForm):
+    def confirm_login_allowed(self, user: User) -> None:  # type: ignore[override]
+        super().confirm_login_allowed(user)
+        if not user.is_staff:
+            raise ValidationError("That is a student's account. The admin is for instructors.")
+
+
+class PasswordForm(auth.PasswordChangeForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["new_password1"].help_text = PASSWORD_ADVICE
+        self.fields["new_password2"].label = "New password again"
+        self.fields["new_password2"].help_text = ""

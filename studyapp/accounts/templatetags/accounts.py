@@ -1,0 +1,28 @@
+from urllib.parse import urlencode
+
+from django import template
+from django.contrib.auth.models import AnonymousUser, User
+from django.http import HttpRequest
+from django.utils.http import MAX_URL_LENGTH
+
+from engine.pages.visitors import is_guest
+
+register = template.Library()
+
+
+@register.filter
+def guest(user: User | AnonymousUser | None) -> bool:
+    return user is not None and bool(user) and is_guest(user)
+
+
+@register.simple_tag(takes_context=True)
+def come_back(context: template.Context) -> str:
+    """A query string that brings the visitor back to this page once signed in."""
+    request: HttpRequest | None = context.get("request")
+    if request is None or request.resolver_match is None:
+        return ""
+    if request.resolver_match.app_name == "accounts" or "next" in request.GET:
+        page = request.GET.get("next", "")
+    else:
+        page = request.get_full_path() if request.method == "GET" else ""
+    return "?" + urlencode({"next": page}) if 1 < len(page) <= MAX_URL_LENGTH else ""

@@ -1,0 +1,90 @@
+"""Signing up and in. Either way, what a guest has stored comes along."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView, RedirectURLMixin
+from django.db import IntegrityError, transaction
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.decorators import method_decorator
+from django.views.decorators.cache import never_cache
+from django.views.generic import FormView
+
+from engine.pages.visitors import is_guest
+from studyapp.accounts import first_instructor, forms
+from studyapp.accounts.guests import current_guest, merge_guest
+
+
+class SignIn(LoginView):
+    template_name = "accounts/sign_in.html"
+    form_class: type[AuthenticationForm] = forms.SignInForm
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        # Merge first: signing in ends the guest's session, the only way back to their work.
+        merge_guest(self.request, form.get_user())
+        return super().form_valid(form)
+
+
+class AdminSignIn(SignIn):
+    form_class = forms.AdminSignInForm
+    next_page = "admin:index"
+    extra_context = {"for_admin": True}
+
+
+@method_decorator(never_cache, name="dispatch")
+class SignUp(RedirectURLMixin, FormView[forms.SignUpForm]):
+    template_name = "accounts/sign_up.html"
+    form_class = forms.SignUpForm
+    next_page = "/"
+
+    def form_valid(self, form: forms.SignUpForm) -> HttpResponse:
+        # Hash the password before the transaction, which holds up other writers.
+        user = form.save(commit=False)
+        try:
+            with transaction.atomic():
+                if guest := current_guest(self.request):
+                    user.pk, user.date_joined = guest.pk, guest.date_joined
+                self.create(user)
+        except IntegrityError:
+            form.add_error("username", forms.USERNAME_TAKEN)
+            return self.form_invalid(form)
+        login(self.request, user)
+        messages.success(self.request, f"Your account is ready. You are signed in as {user}.")
+        return super().form_valid(form)
+
+    def create(self, user: User) -> None:
+        user.save()
+
+
+class FirstInstructor(SignUp):
+    template_name = "accounts/first_instructor.html"
+    next_page = "admin:index"
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not first_instructor.accepts(kwargs["token"]):
+            return render(request, "accounts/link_spent.html", status=404)
+        return super().dispatch(request, *args, **kwargs)
+
+    def create(self, user: User) -> None:
+        user.is_staff = user.is_superuser = True
+        user.save()
+        if not first_instructor.use_up():
+            raise Http404
+
+
+@login_required
+def change_password(request: HttpRequest) -> HttpResponse:
+    user = request.user
+    if not isinstance(user, User) or is_guest(user):
+        return redirect("accounts:sign_up")
+    form = forms.PasswordForm(user, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed. Other devices are signed out.")
+        return redirect("/")
+    return render(request, "accounts/password.html", {"form": form})

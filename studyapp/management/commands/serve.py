@@ -1,0 +1,66 @@
+"""`serve`: everything from an empty data folder to a running site."""
+
+import os
+import socket
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import connections
+
+from studyapp.accounts import first_instructor
+from studyapp.server import processes, static
+from studyapp.server.address import Address, free_address
+
+
+class Command(BaseCommand):
+    help = "Prepare the database, load the shipped decks and serve the site."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="0.0.0.0 serves the network (default: %(default)s)"
+        )
+        parser.add_argument("--port", type=int, default=8000, help="(default: %(default)s)")
+        parser.add_argument(
+            "--workers",
+            type=int,
+            default=processes.default_workers(),
+            help="web processes (default: %(default)s)",
+        )
+
+    def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
+        if not 1 <= workers <= 64:
+            raise CommandError(f"--workers must be from 1 to 64, not {workers}.")
+        address = free_address(host, port)
+        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        call_command("load_decks", stdout=self.stdout)
+        collected = settings.DATA_DIR / "static"
+        static.collect(collected)
+        greeting = self.greeting(address)
+        connections.close_all()
+
+        os.environ["STUDYAPP_COLLECTED_STATIC"] = str(collected)
+        if not os.environ.get("STUDYAPP_ALLOWED_HOSTS"):
+            # A network may know this machine by any name. Loopback answers only to its own.
+            hosts = address.url_host if address.ip.is_loopback else "*"
+            os.environ["STUDYAPP_ALLOWED_HOSTS"] = hosts
+        # There is already a worker for each core.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        processes.run(address, workers, when_ready=lambda: self.announce(greeting))
+
+    def greeting(self, address: Address) -> str:
+        lines = [f"Workings is at {address.url}/"]
+        if address.ip.is_unspecified:
+            lines.append(
+                f"On the network it is at http://{socket.gethostname()}:{address.port}/ "
+                "or this machine's IP address."
+            )
+        if link := first_instructor.link():
+            lines += ["To teach, create the first instructor. This link works once:"]
+            lines += [f"  {address.url}{link}"]
+        return "\n".join([*lines, f"Data is kept in {settings.DATA_DIR}. Ctrl-C stops the server."])
+
+    def announce(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()

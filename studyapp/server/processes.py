@@ -1,0 +1,72 @@
+"""The web workers. Another process joins them through the server's start and stop hooks."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from threading import Thread
+
+from django.core.handlers.wsgi import WSGIHandler
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from studyapp.server.address import Address
+
+SECONDS_TO_FINISH = 5
+
+
+def default_workers() -> int:
+    # On Windows granian runs only one.
+    return 1 if sys.platform == "win32" else min(os.cpu_count() or 1, 4)
+
+
+def run(address: Address, workers: int, when_ready: Callable[[], None]) -> None:
+    """Serve until Ctrl-C or SIGTERM. Workers are new interpreters that read the environment."""
+    server = Granian(
+        "studyapp.wsgi:application",
+        address=str(address.ip),
+        port=address.port,
+        interface=Interfaces.WSGI,
+        workers=workers,
+        # More threads would only contend for the interpreter and for SQLite's one writer.
+        blocking_threads=1,
+        backpressure_timeout=10_000,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=SECONDS_TO_FINISH,
+    )
+    if sys.platform != "win32":
+        # granian reloads on a hang-up, and so would outlive its terminal. `nohup` is respected.
+        ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        on_hang_up = signal.SIG_IGN if ignored else server.signal_handler_interrupt
+        server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hang_up))
+    Thread(target=_wait_until_listening, args=(address, when_ready), daemon=True).start()
+    server.serve(target_loader=_load_site, wrap_loader=False)
+
+
+def _wait_until_listening(address: Address, then: Callable[[], None]) -> None:
+    while True:
+        try:
+            socket.create_connection((address.own_ip, address.port), timeout=1).close()
+        except OSError:
+            time.sleep(0.05)
+        else:
+            return then()
+
+
+def _load_site() -> WSGIHandler:
+    Thread(target=_stop_with_parent, daemon=True).start()
+    from studyapp.wsgi import application
+
+    return application
+
+
+def _stop_with_parent() -> None:
+    """A worker that outlived a killed server would keep its port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
