@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from flashcards.study.views import cram, home, review, settings
+
+app_name = "study"
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("study/", review.study, name="study"),
+    path("study/<int:card_id>/", review.answer, name="answer"),
+    path("study/<int:card_id>/act/", review.act, name="act"),
+    path("study/undo/", review.undo, name="undo"),
+    path("study/set-aside/", settings.cards_set_aside, name="set_aside"),
+    path("study/settings/", settings.settings, name="settings"),
+    path("cram/", cram.cram, name="cram"),
+]

@@ -1,0 +1,40 @@
+"""What the study pages accept."""
+
+from django import forms
+
+from flashcards.study.days import zone_named
+from flashcards.study.models import MOST_NEW_PER_DAY, Learner
+from flashcards.study.scheduling import Action
+
+
+class ActionForm(forms.Form):
+    action = forms.TypedChoiceField(
+        choices=[(action, action) for action in Action if action != Action.UNDO], coerce=Action
+    )
+    version = forms.IntegerField(min_value=0)
+    # The study day for which the intervals on the buttons were worked out.
+    day = forms.DateField(required=False, input_formats=["%Y-%m-%d"])
+
+
+class SettingsForm(forms.ModelForm[Learner]):
+    new_per_day = forms.IntegerField(
+        label="New cards a day",
+        min_value=0,
+        max_value=MOST_NEW_PER_DAY,
+        help_text="Across all decks. Reviews are never limited; 0 gives you reviews alone.",
+    )
+    time_zone = forms.CharField(
+        help_text="Your study day turns at 04:00 here, so a late night counts as the day before.",
+        widget=forms.TextInput({"list": "zones", "autocomplete": "off", "spellcheck": "false"}),
+    )
+
+    class Meta:
+        model = Learner
+        fields = ["new_per_day", "time_zone"]
+
+    def clean_time_zone(self) -> str:
+        if zone := zone_named(self.cleaned_data["time_zone"]):
+            return zone
+        raise forms.ValidationError(
+            "There is no time zone of that name. Choose one from the list, such as Europe/London."
+        )

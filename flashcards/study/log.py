@@ -1,0 +1,112 @@
+"""Every write to the log and the schedule: each one short transaction under the learner's lock."""
+
+from collections import defaultdict
+from dataclasses import asdict
+from datetime import date, datetime
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from flashcards.study.models import STATE_FIELDS, Event, Item, Learner, Schedule
+from flashcards.study.scheduling import RATINGS, Action, Entry, after, replay
+
+
+def schedule_of(learner: Learner, item: Item) -> Schedule:
+    """The stored schedule, or an unsaved one if the learner has never touched the item."""
+    stored = Schedule.objects.filter(user=learner.pk, **asdict(item))[:1] if learner.pk else []
+    return next(iter(stored), None) or Schedule(user_id=learner.pk, **asdict(item))
+
+
+@transaction.atomic
+def record(
+    learner: Learner, item: Item, action: Action, *, version: int, now: datetime
+) -> Event | None:
+    """Log an action on the item as it stood at `version`. None if it has moved on since."""
+    _lock(learner)
+    schedule = schedule_of(learner, item)
+    if schedule.version != version:
+        return None
+    day = learner.day_at(now)
+    schedule.state = after(schedule.state, action, now, day)
+    schedule.version += 1
+    schedule.save()
+    interval = schedule.interval if action in RATINGS else None
+    return Event.objects.create(
+        user_id=learner.pk, action=action, at=now, day=day, interval=interval, **asdict(item)
+    )
+
+
+def last_undoable(learner: Learner, today: date) -> Event | None:
+    if not learner.pk:
+        return None
+    standing = Event.objects.filter(user=learner.pk, day=today, undoes=None, undone_by=None)
+    return standing.order_by("id").last()
+
+
+@transaction.atomic
+def undo(learner: Learner, event_id: int, *, now: datetime) -> Schedule | None:
+    """Take back the event, if it is today's latest that stands. Its item's schedule, or None."""
+    _lock(learner)
+    day = learner.day_at(now)
+    event = last_undoable(learner, day)
+    if event is None or event.pk != event_id:
+        return None
+    about = {"user_id": learner.pk, **asdict(event.item)}
+    Event.objects.create(action=Action.UNDO, undoes=event, at=now, day=day, **about)
+    schedule = schedule_of(learner, event.item)
+    _follow(schedule, [event.entry for event in Event.objects.filter(**about).order_by("id")])
+    schedule.save()
+    return schedule
+
+
+@transaction.atomic
+def rebuild(learner: Learner) -> int:
+    """Make the learner's schedule what their log says. Returns how many rows had to change."""
+    _lock(learner)
+    logs: dict[Item, list[Entry]] = defaultdict(list)
+    for event in Event.objects.filter(user=learner.pk).order_by("id").iterator():
+        logs[event.item].append(event.entry)
+    stored = {schedule.item: schedule for schedule in Schedule.objects.filter(user=learner.pk)}
+    missing, changed = [], 0
+    for item in logs.keys() | stored.keys():
+        schedule = stored.get(item) or Schedule(user_id=learner.pk, **asdict(item))
+        before = schedule.state, schedule.version
+        _follow(schedule, logs[item])
+        if not schedule.pk:
+            missing.append(schedule)
+        elif (schedule.state, schedule.version) != before:
+            schedule.save(update_fields=[*STATE_FIELDS, "version"])
+            changed += 1
+    Schedule.objects.bulk_create(missing)
+    return changed + len(missing)
+
+
+@transaction.atomic
+def merge_guest(guest: User, user: User, **_: object) -> None:
+    """Give the guest's log to the user. A card that both studied gets both histories, in order."""
+    visitor = Learner.objects.select_for_update().filter(user=guest).first()
+    if visitor is None:
+        return
+    # An account that has settings of its own keeps them.
+    learner = Learner(user=user, time_zone=visitor.time_zone, new_per_day=visitor.new_per_day)
+    _lock(learner)
+    Schedule.objects.filter(user=guest).delete()
+    if Event.objects.filter(user=guest).update(user=user):
+        rebuild(learner)
+
+
+def _follow(schedule: Schedule, log: list[Entry]) -> None:
+    schedule.state = replay(log)
+    schedule.version = len(log)
+
+
+def _lock(learner: Learner) -> None:
+    """Wait for this learner's other writes, on any server, and store their first settings.
+
+    SQLite has no row locks, but there the transaction already holds the only write lock.
+    """
+    first = {"time_zone": learner.time_zone, "new_per_day": learner.new_per_day}
+    stored, _ = Learner.objects.select_for_update().get_or_create(pk=learner.pk, defaults=first)
+    if learner.time_zone and not stored.time_zone:
+        stored.time_zone = learner.time_zone
+        stored.save(update_fields=["time_zone"])

@@ -1,0 +1,131 @@
+"""What an action does to a card's or a skill's state. The only module that knows `fsrs`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta
+from enum import StrEnum
+
+import fsrs
+
+DAY = timedelta(days=1)
+
+# Without fuzz, the interval on a button is the one given, and the log replays exactly.
+_SCHEDULER = fsrs.Scheduler(enable_fuzzing=False)
+
+
+class Action(StrEnum):
+    AGAIN = "again"
+    HARD = "hard"
+    GOOD = "good"
+    EASY = "easy"
+    BURY = "bury"
+    SUSPEND = "suspend"
+    RESTORE = "restore"
+    UNDO = "undo"
+
+
+RATINGS = (Action.AGAIN, Action.HARD, Action.GOOD, Action.EASY)
+
+
+class Phase(StrEnum):
+    NEW = "new"
+    LEARNING = "learning"
+    REVIEW = "review"
+    RELEARNING = "relearning"
+
+
+@dataclass(frozen=True)
+class State:
+    """One learner's standing with one card or skill. The default is one never seen."""
+
+    phase: str = Phase.NEW
+    step: int | None = None
+    stability: float | None = None
+    difficulty: float | None = None
+    interval: timedelta | None = None
+    first_day: date | None = None
+    last_day: date | None = None
+    due_day: date | None = None
+    due_at: datetime | None = None  # only for a learning step, which is minutes long
+    buried_on: date | None = None
+    suspended: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the log."""
+
+    id: int
+    action: Action
+    at: datetime
+    day: date
+    undoes: int | None = None
+
+
+def after(state: State, action: Action, at: datetime, day: date) -> State:
+    """The state once `action` is taken at the moment `at`, which falls on the study day `day`."""
+    match action:
+        case Action.BURY:
+            return replace(state, buried_on=day)
+        case Action.SUSPEND:
+            return replace(state, suspended=True)
+        case Action.RESTORE:
+            return replace(state, suspended=False, buried_on=None)
+        case Action.UNDO:
+            raise ValueError("An undo depends on the log: replay it.")
+    return _rated(state, action, at, day)
+
+
+def replay(log: Iterable[Entry]) -> State:
+    """The state that one card's or skill's log leads to, oldest entry first."""
+    entries = list(log)
+    undone = {entry.undoes for entry in entries}
+    state = State()
+    for entry in entries:
+        if entry.action != Action.UNDO and entry.id not in undone:
+            state = after(state, entry.action, entry.at, entry.day)
+    return state
+
+
+def _rated(state: State, rating: Action, at: datetime, day: date) -> State:
+    # fsrs floors elapsed time to whole days, which would count last night and this morning as
+    # one day. So it is shown every review at the midnight of its study day.
+    midnight = _midnight(day)
+    card = fsrs.Card(card_id=0, due=midnight)
+    if state.last_day:
+        card = fsrs.Card(
+            card_id=0,
+            state=fsrs.State[state.phase.title()],
+            step=state.step,
+            stability=state.stability,
+            difficulty=state.difficulty,
+            due=midnight,
+            last_review=_midnight(state.last_day),
+        )
+    card, _ = _SCHEDULER.review_card(card, fsrs.Rating[rating.title()], midnight)
+    interval = card.due - midnight
+    return replace(
+        state,
+        phase=Phase[card.state.name.upper()],
+        step=card.step,
+        stability=card.stability,
+        difficulty=card.difficulty,
+        interval=interval,
+        first_day=state.first_day or day,
+        last_day=day,
+        due_day=day + interval.days * DAY,
+        due_at=at + interval if interval < DAY else None,
+    )
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), UTC)
+
+
+def in_words(interval: timedelta | None) -> str:
+    """An interval exactly as it is given: "5.5 min", "1 day", "47 days"."""
+    if interval is None:
+        return ""
+    if interval < DAY:
+        return f"{interval / timedelta(minutes=1):g} min"
+    return "1 day" if interval.days == 1 else f"{interval.days:,} days"

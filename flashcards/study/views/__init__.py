@@ -1,0 +1,1 @@
+"""The pages: home, the daily review, cramming and settings."""

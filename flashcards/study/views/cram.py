@@ -1,0 +1,55 @@
+"""Cramming a topic. The place in the run is in the address, so nothing is ever stored."""
+
+from itertools import groupby
+
+from django.db.models import Count, Min
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from flashcards.study.visit import Scope, whole_number
+
+
+@require_safe
+def cram(request: HttpRequest) -> HttpResponse:
+    """Each card in turn, then the missed ones round and round until none is left."""
+    scope = Scope.of(request)
+    if not scope.fields:
+        return _topics(request, scope)
+    ids = list(scope.cards.values_list("pk", flat=True))
+    seen = min(whole_number(request.GET.get("seen")) or 0, len(ids))
+    passed = set(ids[:seen])
+    listed = dict.fromkeys(map(whole_number, request.GET.get("missed", "").split("-")))
+    missed = [card_id for card_id in listed if card_id in passed and card_id]
+    left = ids[seen:] + missed
+    context: dict[str, object] = {"scope": scope, "total": len(ids), "left": len(left)}
+    if not left:
+        return render(request, "study/crammed.html", context)
+    others = [card_id for card_id in missed if card_id != left[0]]
+    context |= {
+        "card": get_object_or_404(scope.cards.select_related("deck"), pk=left[0]),
+        "place": {"seen": seen, "missed": _joined(missed)},
+        "revealed": "attempt" in request.GET,
+        "attempt": request.GET.get("attempt", "").strip(),
+        "next_seen": min(seen + 1, len(ids)),
+        "if_known": _joined(others),
+        "if_missed": _joined([*others, left[0]]),
+    }
+    return render(request, "study/cram.html", context)
+
+
+def _joined(card_ids: list[int]) -> str:
+    return "-".join(map(str, card_ids))
+
+
+def _topics(request: HttpRequest, scope: Scope) -> HttpResponse:
+    rows = (
+        scope.cards.values("deck__slug", "deck__title", "topic")
+        .annotate(cards=Count("pk"), first=Min("position"))
+        .order_by("deck__position", "deck_id", "first", "topic")
+    )
+    decks = [
+        (slug, title, [row for row in topics if row["topic"]])
+        for (slug, title), topics in groupby(rows, lambda r: (r["deck__slug"], r["deck__title"]))
+    ]
+    return render(request, "study/topics.html", {"decks": decks})

@@ -1,0 +1,38 @@
+"""The front page."""
+
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from flashcards.decks.access import visible_cards, visible_decks
+from flashcards.decks.models import Card
+from flashcards.study.models import Schedule
+from flashcards.study.queue import Queue
+from flashcards.study.visit import learner_of
+
+
+@require_safe
+@never_cache
+def home(request: HttpRequest) -> HttpResponse:
+    queue = Queue(learner_of(request), visible_cards(request.user), timezone.now())
+    cards = _count_by(queue.cards, "deck")
+    started = _count_by(queue.schedules.filter(first_day__isnull=False), "card__deck")
+    due = _count_by(queue.due, "card__deck")
+    decks = [
+        {
+            "deck": deck,
+            "cards": cards[deck.pk],
+            "started": started.get(deck.pk, 0),
+            "due": due.get(deck.pk, 0),
+        }
+        for deck in visible_decks(request.user)
+        if deck.pk in cards
+    ]
+    return render(request, "home.html", {"queue": queue, "decks": decks, "begun": bool(started)})
+
+
+def _count_by(rows: QuerySet[Card] | QuerySet[Schedule], deck: str) -> dict[int, int]:
+    return dict(rows.order_by().values_list(deck).annotate(Count("pk")))

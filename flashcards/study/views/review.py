@@ -1,0 +1,131 @@
+"""The daily review: a question, its answer, and what the learner does with it."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import push_url
+
+from engine.pages.visitors import keeps_work
+from flashcards.decks.access import visible_cards
+from flashcards.study import log
+from flashcards.study.forms import ActionForm
+from flashcards.study.models import Event, Item, Schedule
+from flashcards.study.queue import Queue, set_aside
+from flashcards.study.scheduling import RATINGS, Action, after, in_words
+from flashcards.study.visit import Scope, learner_of, whole_number
+
+
+@require_safe
+@never_cache
+def study(request: HttpRequest) -> HttpResponse:
+    """The next question, or the one named by `card` for as long as it stands at `version`."""
+    scope = Scope.of(request)
+    queue = Queue(learner_of(request), scope.cards, timezone.now())
+    last = log.last_undoable(queue.learner, queue.today)
+    card_id = whole_number(request.GET.get("card"))
+    if card_id and scope.cards.filter(pk=card_id).exists():
+        schedule = log.schedule_of(queue.learner, Item(card_id))
+        if schedule.version == whole_number(request.GET.get("version")):
+            return _question(request, scope, queue, last, schedule)
+    return _next(request, scope, queue, last)
+
+
+@require_safe
+@never_cache
+def answer(request: HttpRequest, card_id: int) -> HttpResponse:
+    scope = Scope.of(request)
+    queue = Queue(learner_of(request), scope.cards, timezone.now())
+    card = get_object_or_404(scope.cards.select_related("deck"), pk=card_id)
+    schedule = log.schedule_of(queue.learner, Item(card.pk))
+    intervals = {
+        rating: in_words(after(schedule.state, rating, queue.now, queue.today).interval)
+        for rating in RATINGS
+    }
+    context = {
+        "scope": scope,
+        "queue": queue,
+        "card": card,
+        "schedule": schedule,
+        "intervals": intervals,
+        "attempt": request.GET.get("attempt", "").strip(),
+        "last": log.last_undoable(queue.learner, queue.today),
+        # Reached by Back, or left open in another tab.
+        "dealt_with": whole_number(request.GET.get("version")) not in (None, schedule.version),
+    }
+    return render(request, "study/answer.html", context)
+
+
+@keeps_work
+@require_POST
+@never_cache
+def act(request: HttpRequest, card_id: int) -> HttpResponse:
+    """Rate, bury, suspend or restore a card."""
+    if not visible_cards(request.user).filter(pk=card_id).exists():
+        messages.info(request, "That card has been removed, so nothing was recorded.")
+        return redirect("study:study")
+    form = ActionForm(request.POST)
+    if not form.is_valid():
+        return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain")
+    action, version, day = (form.cleaned_data[name] for name in ("action", "version", "day"))
+    scope = Scope.of(request)
+    queue = Queue(learner_of(request), scope.cards, timezone.now())
+    if action in RATINGS and day not in (None, queue.today):
+        messages.info(request, "A new study day has begun. Check the intervals and rate again.")
+        return redirect(scope.url("study:answer", card_id, version=version))
+    event = log.record(queue.learner, Item(card_id), action, version=version, now=queue.now)
+    if event is None:
+        messages.info(request, "You had already dealt with that card. Only the first time counts.")
+    if action == Action.RESTORE:
+        return redirect("study:set_aside")
+    if not request.headers.get("HX-Request"):
+        return redirect(scope.url("study:study"))
+    # htmx can be given the next page and its address at once, which saves a round trip.
+    last = event or log.last_undoable(queue.learner, queue.today)
+    return push_url(_next(request, scope, queue, last), scope.url("study:study"))
+
+
+@require_POST
+def undo(request: HttpRequest) -> HttpResponse:
+    scope, learner, now = Scope.of(request), learner_of(request), timezone.now()
+    event_id = whole_number(request.POST.get("event"))
+    schedule = log.undo(learner, event_id, now=now) if learner.pk and event_id else None
+    if schedule is None:
+        messages.info(request, "Nothing more was undone: that is no longer your last step today.")
+        return redirect(scope.url("study:study"))
+    messages.info(request, "Undone.")
+    if schedule.suspended or schedule.buried_on == learner.day_at(now):
+        return redirect(scope.url("study:study"))
+    return redirect(scope.url("study:study", card=schedule.card_id, version=schedule.version))
+
+
+def _next(request: HttpRequest, scope: Scope, queue: Queue, last: Event | None) -> HttpResponse:
+    if card_id := queue.next_card_id(just_seen=last.card_id if last else None):
+        schedule = log.schedule_of(queue.learner, Item(card_id))
+        return _question(request, scope, queue, last, schedule)
+    context = {
+        "scope": scope,
+        "queue": queue,
+        "last": last,
+        "has_cards": scope.cards.exists(),
+        "unseen": queue.unseen.count(),
+        "next_due": queue.next_due(),
+        "set_aside": queue.schedules.filter(set_aside(queue.today)).count(),
+    }
+    return render(request, "study/finished.html", context)
+
+
+def _question(
+    request: HttpRequest, scope: Scope, queue: Queue, last: Event | None, schedule: Schedule
+) -> HttpResponse:
+    context = {
+        "scope": scope,
+        "queue": queue,
+        "last": last,
+        "card": get_object_or_404(scope.cards.select_related("deck"), pk=schedule.card_id),
+        "schedule": schedule,
+        "early": schedule.due_at and schedule.due_at > queue.now,
+    }
+    return render(request, "study/question.html", context)

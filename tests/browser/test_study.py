@@ -1,0 +1,132 @@
+import pytest
+from playwright.sync_api import expect
+
+from flashcards.study.models import Event, Learner
+from tests.study.helpers import make_deck
+
+
+@pytest.fixture(autouse=True)
+def cards(transactional_db):
+    return make_deck()
+
+
+def shows(page, text):
+    expect(page.locator("main")).to_contain_text(text, timeout=20_000)
+
+
+def press(page, key, then):
+    page.keyboard.press(key)
+    shows(page, then)
+
+
+def logged():
+    return list(Event.objects.order_by("id").values_list("action", flat=True))
+
+
+def test_a_visitor_studies_by_keyboard(open_page):
+    page = open_page(timezone_id="Asia/Tokyo")
+    page.goto("/")
+    page.get_by_role("link", name="Start studying").click()
+    page.wait_for_load_state()
+    expect(page.locator(".masthead [aria-current]")).to_have_text("Study")
+    page.evaluate("window.samePage = true")
+    page.keyboard.press("t")
+    page.keyboard.type("1 2 <s> u")
+    press(page, "Control+Enter", "Point 1")
+    expect(page.locator(".attempt")).to_have_text("1 2 <s> u")
+    expect(page.get_by_role("region", name="Answer", exact=True)).to_be_focused()
+    press(page, "1", "Tiny question 2")
+    expect(page.get_by_role("region", name="Tiny question 2")).to_be_focused()
+    press(page, "u", "Tiny question 1")
+    for number, following in [(1, "question 2"), (2, "question 3"), (3, "all for today")]:
+        press(page, "Space", f"Tiny answer {number}")
+        press(page, "4", following)
+    assert logged() == ["again", "undo", "easy", "easy", "easy"]
+    assert Learner.objects.get().time_zone == "Asia/Tokyo"
+    assert page.evaluate("window.samePage")
+
+
+def test_back_retraces_the_steps_and_cannot_rate_twice(page):
+    page.goto("/study/")
+    press(page, "Space", "Tiny answer 1")
+    page.go_back()
+    shows(page, "Show the answer")
+    page.wait_for_load_state()
+    press(page, "Space", "Tiny answer 1")
+    press(page, "Space", "Tiny question 2")
+    page.go_back()
+    shows(page, "already dealt with this card")
+    page.wait_for_load_state()
+    page.keyboard.press("1")
+    press(page, "Space", "Tiny question 2")
+    assert logged() == ["good"]
+
+
+def test_studying_works_without_javascript(open_page):
+    page = open_page(java_script_enabled=False)
+    page.goto("/study/?deck=tiny")
+    page.get_by_label("Your attempt").fill("a guess")
+    page.get_by_role("button", name="Show the answer").click()
+    shows(page, "a guess")
+    page.get_by_role("button", name="Hard 5.5 min").click()
+    shows(page, "Tiny question 2")
+    page.reload()
+    page.get_by_role("button", name="Bury").click()
+    shows(page, "Tiny question 3")
+    assert page.url.endswith("/study/?deck=tiny")
+    assert logged() == ["hard", "bury"]
+
+
+def test_a_failed_rating_says_why_and_is_retried_unchanged(page):
+    page.goto("/study/")
+    press(page, "Space", "Tiny answer 1")
+    failures = [
+        ("can’t be reached", lambda route: route.abort()),
+        ("wrong on the server", lambda route: route.fulfill(status=503)),
+        ("refused", lambda route: route.fulfill(status=403)),
+    ]
+    for key, (words, fail) in zip("2rr", failures, strict=True):
+        page.route("**/act/", fail, times=1)
+        page.keyboard.press(key)
+        expect(page.get_by_role("alert").get_by_text(words)).to_be_visible()
+    page.get_by_role("button", name="Try again").click()
+    shows(page, "Tiny question 2")
+    expect(page.get_by_role("alert")).to_be_hidden()
+    assert page.url.endswith("/study/")
+    assert logged() == ["hard"]
+
+
+def test_a_reveal_that_times_out_keeps_the_attempt_and_is_retried(page):
+    page.goto("/study/")
+    page.evaluate("htmx.config.timeout = 100")
+    page.route("**/study/*/?*", lambda route: None, times=1)
+    page.get_by_label("Your attempt").fill("a guess")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("took too long")).to_be_visible()
+    page.evaluate("htmx.config.timeout = 0")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(".attempt")).to_have_text("a guess")
+    assert page.url.endswith("?version=0&attempt=a%20guess")
+
+
+def test_a_double_click_and_a_second_tab_count_once(page):
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto("/study/")
+        press(tab, "Space", "Tiny answer 1")
+    page.get_by_role("button", name="Easy").dblclick()
+    shows(page, "Tiny question 2")
+    press(other, "1", "Only the first time counts")
+    assert logged() == ["easy"]
+
+
+def test_cramming_repeats_what_was_missed_and_stores_nothing(page):
+    page.goto("/cram/")
+    page.get_by_role("link", name="Counts").click()
+    page.wait_for_load_state()
+    for number, key, following in [(1, "1", "question 2"), (2, "3", "question 1")]:
+        press(page, "Space", f"Tiny answer {number}")
+        press(page, key, following)
+    press(page, "Space", "Tiny answer 1")
+    press(page, "Space", "That’s every card")
+    assert logged() == []
