@@ -101,3 +101,8 @@ class Card(models.Model):
 def fold(text: str) -> str:
     """Text as searches compare it: without case, accents, or the choice of dash and apostrophe."""
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN)
+
+
+def next_position(rows: models.QuerySet[Card] | models.QuerySet[Deck]) -> int:
+    """The position that comes after all of these."""
+    return int(rows.aggregate(last=models.Max("position"))["last"] or 0) + 1

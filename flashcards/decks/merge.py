@@ -1,0 +1,178 @@
+"""Bringing a file's deck into the database without losing progress or local edits.
+
+Each field is merged three ways: what the file says now, what it said last time, and what is
+stored. A field follows the file until someone edits it here, and from then on keeps the edit.
+"""
+
+import hashlib
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q
+from django.utils.text import slugify
+
+from flashcards.decks.models import Card, Deck, next_position
+from flashcards.decks.records import ID, CardRecord, DeckRecord
+
+BATCH = 500
+
+
+class Outcome(StrEnum):
+    ADDED = "added"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a load does to one card, which is given as it will then be."""
+
+    record: CardRecord
+    card: Card
+    outcome: Outcome
+    conflicts: tuple[str, ...] = ()  # Fields changed on both sides. The local edit is kept.
+    needs_saving: bool = True
+
+
+@dataclass(frozen=True)
+class Plan:
+    deck: Deck
+    deck_conflicts: tuple[str, ...]
+    changes: tuple[Change, ...]
+    missing: tuple[Card, ...]  # Loaded before and absent now. They are kept.
+
+    def counts(self) -> dict[str, int]:
+        outcomes = Counter(change.outcome for change in self.changes)
+        conflicts = sum(bool(change.conflicts) for change in self.changes)
+        return {outcome.value: outcomes[outcome] for outcome in Outcome} | {
+            "conflicts": conflicts + bool(self.deck_conflicts),
+            "missing": len(self.missing),
+        }
+
+
+def plan_merge(record: DeckRecord, *, owner: User | None = None) -> Plan:
+    """Work out what loading would do to the owner's deck, or the shared one. Nothing is written.
+
+    A plan goes stale: after showing one as a preview, plan again in the transaction that applies.
+    """
+    deck = _deck_for(record, owner)
+    deck_fields = {"title": record.title, "description": record.description}
+    _, deck_conflicts = _merge_fields(deck, deck_fields)
+    deck.loaded["slug"] = record.slug
+
+    known = _known_cards(deck)
+    is_new = any(card.id not in known for card in record.cards)
+    taken = set(Card.objects.order_by().values_list("slug", flat=True)) if is_new else set()
+    changes = []
+    for position, given in enumerate(record.cards, 1):
+        fields = given.as_stored() | {"position": position}
+        if card := known.pop(given.id, None):
+            changes.append(_update(card, given, fields))
+        else:
+            # A private card must not take an address that next week's shared deck will want.
+            names = [f"{deck.slug}-{given.id}"] if owner else [given.id, f"{deck.slug}-{given.id}"]
+            card = Card(deck=deck, slug=_claim_slug(names, taken), loaded=fields, **fields)
+            changes.append(Change(given, card, Outcome.ADDED))
+    missing = tuple(card for card in known.values() if card.loaded and not card.retired)
+    return Plan(deck, deck_conflicts, tuple(changes), missing)
+
+
+@transaction.atomic
+def apply_merge(plan: Plan) -> None:
+    """Write the plan, whole or not at all."""
+    plan.deck.save()
+    cards = []
+    for change in plan.changes:
+        if change.needs_saving:
+            change.card.loaded_into = plan.deck
+            change.card.loaded_as = change.record.id
+            change.card.index()
+            cards.append(change.card)
+    # An upsert, because bulk_update builds a CASE per row and field and is many times slower.
+    untouched = ("id", "deck", "slug", "retired")
+    Card.objects.bulk_create(
+        cards,
+        batch_size=BATCH,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=[each.name for each in Card._meta.fields if each.name not in untouched],
+    )
+
+
+def local_edits(row: Card | Deck) -> dict[str, Any]:
+    """What the file says, for each field that has been edited since."""
+    given = {name: value for name, value in row.loaded.items() if name not in ("slug", "position")}
+    return {name: value for name, value in given.items() if getattr(row, name) != value}
+
+
+def _deck_for(record: DeckRecord, owner: User | None) -> Deck:
+    decks = Deck.objects.filter(owner=owner)
+    by_slug = {deck.slug: deck for deck in decks}
+    by_loaded_slug = {deck.loaded.get("slug"): deck for deck in decks}
+    if found := by_loaded_slug.get(record.slug) or by_slug.get(record.slug):
+        return found
+    name = f"{record.slug}-{owner.pk}" if owner else record.slug
+    slug = _claim_slug([name], set(Deck.objects.values_list("slug", flat=True)))
+    return Deck(
+        slug=slug,
+        title=record.title,
+        description=record.description,
+        owner=owner,
+        position=next_position(Deck.objects.all()),
+    )
+
+
+def _known_cards(deck: Deck) -> dict[str, Card]:
+    """The deck's cards by the id that a file would use: a card written here goes by its slug."""
+    if deck.pk is None:
+        return {}
+    cards = Card.objects.filter(Q(loaded_into=deck) | Q(deck=deck, loaded_into=None))
+    written = {card.slug: card for card in cards if card.loaded_into_id is None}
+    return written | {card.loaded_as: card for card in cards if card.loaded_into_id is not None}
+
+
+def _update(card: Card, given: CardRecord, fields: dict[str, Any]) -> Change:
+    if card.loaded == fields:
+        return Change(given, card, Outcome.UNCHANGED, needs_saving=False)
+    updated, conflicts = _merge_fields(card, fields)
+    # A card that only moves, because another was put in above it, has not changed for a reader.
+    outcome = Outcome.UPDATED if set(updated) - {"position"} else Outcome.UNCHANGED
+    return Change(given, card, outcome, tuple(name for name in conflicts if name != "position"))
+
+
+def _merge_fields(
+    row: Card | Deck, fields: dict[str, Any]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Merge the file's fields into the row. Gives the names updated and the names in conflict."""
+    updated, conflicts = [], []
+    for name, given in fields.items():
+        stored, previous = getattr(row, name), row.loaded.get(name)
+        if given in (stored, previous):
+            continue
+        if stored == previous:
+            setattr(row, name, given)
+            updated.append(name)
+        else:
+            conflicts.append(name)
+    row.loaded = fields
+    return tuple(updated), tuple(conflicts)
+
+
+def _claim_slug(names: list[str], taken: set[str]) -> str:
+    slug = next(slug for slug in _slugs(names) if slug not in taken)
+    taken.add(slug)
+    return slug
+
+
+def _slugs(names: list[str]) -> Iterator[str]:
+    """Each name that is fit for an address, then the last made fit and told apart by a hash."""
+    yield from filter(ID.fullmatch, names)
+    for attempt in itertools.count():
+        digest = hashlib.sha256(f"{names[-1]} {attempt}".encode()).hexdigest()
+        yield f"{slugify(names[-1])[:60]}-{digest[:6]}"

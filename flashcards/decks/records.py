@@ -1,0 +1,112 @@
+"""A deck as a file gives it, before it meets the database. Every file format is read to these."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine.sheet.refusal import Refusal
+
+ID = re.compile(r"[A-Za-z0-9_-]{1,80}")  # What can end an address.
+MAX_ID_LENGTH = 200
+MAX_TITLE_LENGTH = 200
+MAX_TEXT_LENGTH = 20_000
+MAX_PANELS = 8
+
+
+@dataclass(frozen=True)
+class WrongOption:
+    text: str
+    why: str
+
+
+@dataclass(frozen=True)
+class PanelRecord:
+    calculation: str
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    focus: str = ""
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Demo:
+    notice: str
+    panels: tuple[PanelRecord, ...]
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.panels) <= MAX_PANELS:
+            raise Refusal(f"A demo has from 1 to {MAX_PANELS} panels.", "panels")
+
+    def as_stored(self) -> dict[str, Any]:
+        panels = [vars(panel) | {"inputs": dict(panel.inputs)} for panel in self.panels]
+        return {"notice": self.notice, "panels": panels}
+
+
+@dataclass(frozen=True)
+class CardRecord:
+    """One card. Its id need only be unique in its deck, and the same when the file comes again."""
+
+    id: str
+    question: str
+    answer: str
+    topic: str = ""
+    key_points: tuple[str, ...] = ()
+    watch_out: str = ""
+    wrong: tuple[WrongOption, ...] = ()
+    demo: Demo | None = None
+    tags: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check("id", self.id, MAX_ID_LENGTH)
+        _check("topic", self.topic, MAX_TITLE_LENGTH)
+        for name, text in self.texts():
+            _check(name, text, MAX_TEXT_LENGTH)
+        for tag in self.tags:
+            _check("tags", tag, MAX_TITLE_LENGTH)
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        """Each piece of Markdown, with the name of its field."""
+        yield "question", self.question
+        yield "answer", self.answer
+        yield "watch_out", self.watch_out
+        yield from (("key_points", point) for point in self.key_points)
+        yield from (("wrong", text) for each in self.wrong for text in (each.text, each.why))
+        if self.demo:
+            yield "demo", self.demo.notice
+
+    def as_stored(self) -> dict[str, Any]:
+        """The values of the Card model's fields."""
+        return {
+            "topic": self.topic,
+            "question": self.question,
+            "answer": self.answer,
+            "key_points": list(self.key_points),
+            "watch_out": self.watch_out,
+            "wrong": [{"text": each.text, "why": each.why} for each in self.wrong],
+            "demo": self.demo.as_stored() if self.demo else {},
+            "tags": list(self.tags),
+        }
+
+
+@dataclass(frozen=True)
+class DeckRecord:
+    slug: str
+    title: str
+    description: str = ""
+    cards: tuple[CardRecord, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check("title", self.title, MAX_TITLE_LENGTH)
+        _check("description", self.description, MAX_TEXT_LENGTH)
+        seen = set()
+        for card in self.cards:
+            if card.id in seen:
+                raise Refusal(f"Two cards have the id “{card.id}”.", "cards")
+            seen.add(card.id)
+
+
+def _check(name: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise Refusal(f"This has {len(text):,} characters, and the limit is {limit:,}.", name)
+    if "\0" in text:
+        raise Refusal("This has a NUL character, which cannot be stored.", name)
