@@ -41,7 +41,7 @@ class SignInForm(auth.AuthenticationForm):
 
 
 class AdminSignInForm(SignInForm):
-    def confirm_login_allowed(self, user: User) -> None:  # type: ignore[override]
+    def confirm_login_allowed(self, user: User) -> None:
         super().confirm_login_allowed(user)
         if not user.is_staff:
             raise ValidationError("That is a student's account. The admin is for instructors.")

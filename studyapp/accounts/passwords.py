@@ -27,7 +27,7 @@ def attempted_username(request: HttpRequest, credentials: dict[str, Any] | None)
     return fold((credentials or request.POST).get("username") or "")
 
 
-class Backend(AxesStandaloneBackend, ModelBackend):  # type: ignore[misc]
+class Backend(AxesStandaloneBackend, ModelBackend):
     """Refuses a locked-out attempt, and takes the username in any letter case."""
 
     def authenticate(

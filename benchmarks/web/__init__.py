@@ -1,0 +1,31 @@
+"""The server's time for each kind of request, on a temporary data folder with the shipped decks.
+
+A module of this package that has `rows(quick) -> Iterator[Row]` is a benchmark. It makes each
+row with `harness.measure`.
+"""
+
+import os
+from importlib import import_module
+from pkgutil import iter_modules
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import django
+from django.core.management import call_command
+from django.db import connections
+
+
+def run(quick: bool) -> dict[str, Any]:
+    with TemporaryDirectory(prefix="workings-benchmark-") as folder:
+        # Never time, or write to, a real site's data.
+        os.environ.pop("DATABASE_URL", None)
+        os.environ.update(STUDYAPP_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="studyapp.settings")
+        django.setup()
+        try:
+            call_command("migrate", verbosity=0)
+            call_command("load_decks", verbosity=0)
+            modules = [import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__)]
+            rows = [row for each in modules if hasattr(each, "rows") for row in each.rows(quick)]
+        finally:
+            connections.close_all()
+    return {"ratios": {}, "rows": rows}
