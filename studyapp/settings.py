@@ -103,6 +103,8 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "accounts:sign_in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+# Cookies ignore ports, so under the stock name another site on localhost could evict a guest.
+SESSION_COOKIE_NAME = "workings_session"
 SESSION_COOKIE_AGE = 30 * 24 * 60 * 60
 
 # A lecture hall shares one address, so a lock-out holds one username at one address.

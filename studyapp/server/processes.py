@@ -44,7 +44,8 @@ def run(address: Address, workers: int, when_ready: Callable[[], None]) -> None:
         ignored = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
         on_hang_up = signal.SIG_IGN if ignored else server.signal_handler_interrupt
         server.on_startup(lambda: signal.signal(signal.SIGHUP, on_hang_up))
-    Thread(target=_wait_until_listening, args=(address, when_ready), daemon=True).start()
+    waiter = Thread(target=_wait_until_listening, args=(address, when_ready), daemon=True)
+    server.on_startup(waiter.start)
     server.serve(target_loader=_load_site, wrap_loader=False)
 
 

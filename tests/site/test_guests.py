@@ -25,7 +25,7 @@ def test_only_a_post_that_keeps_work_makes_a_guest(client):
     guest = User.objects.get()
     assert is_guest(guest)
     assert not guest.has_usable_password()
-    assert client.cookies["sessionid"]["max-age"] > 365 * 24 * 3600
+    assert client.cookies["workings_session"]["max-age"] > 365 * 24 * 3600
 
 
 def test_a_post_that_fails_the_csrf_check_makes_no_guest():
