@@ -79,14 +79,14 @@ class Event(AboutItem):
     def __str__(self) -> str:
         match self.action:
             case Action.BURY:
-                return "Buried until tomorrow."
+                return "buried until tomorrow"
             case Action.SUSPEND:
-                return "Suspended."
+                return "suspended"
             case Action.RESTORE:
-                return "Restored."
+                return "restored"
             case Action.UNDO:
-                return "Undone."
-        return f"Rated {self.action.title()}: back in {in_words(self.interval)}."
+                return "undone"
+        return f"{self.action.title()}, back in {in_words(self.interval)}"
 
     @property
     def entry(self) -> Entry:

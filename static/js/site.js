@@ -23,6 +23,11 @@ document.addEventListener("keydown", (event) => {
   else control.click();
 });
 
+// A swap can be quicker than a double click, whose second half would press whatever took its place.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[hx-boost] button")) event.preventDefault();
+}, { capture: true });
+
 function markCurrentLink() {
   for (const link of document.querySelectorAll(".masthead nav a")) {
     if (link.pathname === location.pathname) link.setAttribute("aria-current", "page");
@@ -64,11 +69,13 @@ document.addEventListener("htmx:afterSwap", (event) => {
     dismiss();
     if (!elt.isConnected) return location.reload();
     // The same values as before, whatever the form holds now and whichever button sent it.
-    elt.addEventListener("htmx:configRequest", ({ detail }) => {
+    const resend = ({ detail }) => {
       for (const name of [...detail.formData.keys()]) detail.formData.delete(name);
       for (const [name, value] of formData) detail.formData.append(name, value);
-    }, { once: true });
+    };
+    elt.addEventListener("htmx:configRequest", resend);
     htmx.ajax(verb, path, { source: elt, event: triggeringEvent, target }).catch(() => {});
+    elt.removeEventListener("htmx:configRequest", resend);
   }
 
   function causeOf({ status }) {

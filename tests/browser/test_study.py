@@ -116,6 +116,10 @@ def test_a_double_click_and_a_second_tab_count_once(page):
         press(tab, "Space", "Tiny answer 1")
     page.get_by_role("button", name="Easy").dblclick()
     shows(page, "Tiny question 2")
+    # The second half of a slow double click, landing on the page that the first half brought.
+    page.get_by_role("button", name="Suspend").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
     press(other, "1", "Only the first time counts")
     assert logged() == ["easy"]
 
