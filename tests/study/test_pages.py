@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 import time_machine
 from django.contrib.auth.models import User
+from django.urls import reverse
 
 from flashcards.study.models import Event, Learner, Schedule
 from flashcards.study.scheduling import DAY, RATINGS
@@ -150,3 +151,13 @@ def test_a_review_makes_few_queries(client, learner, cards, django_assert_max_nu
     client.force_login(learner.user)
     with django_assert_max_num_queries(16):
         act(client, cards[0], htmx=True)
+
+
+def test_a_guests_progress_survives_signing_in(client, learner, cards):
+    learner.user.set_password("correct horse")
+    learner.user.save()
+    take(learner, cards[1], "easy")
+    act(client, cards[0], "easy")
+    client.post(reverse("accounts:sign_in"), {"username": "student", "password": "correct horse"})
+    assert "Tiny question 3" in client.get("/study/").text
+    assert Event.objects.filter(user=learner.user).count() == 2
