@@ -60,6 +60,9 @@ def _wait_until_listening(address: Address, then: Callable[[], None]) -> None:
 
 
 def _load_site() -> WSGIHandler:
+    if sys.platform != "win32":
+        # The terminal's signals then reach only the parent, which stops each worker once.
+        os.setpgrp()
     Thread(target=_stop_with_parent, daemon=True).start()
     from studyapp.wsgi import application
 
