@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count
+from itertools import count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +31,8 @@ def tokenise(line: str, *, lowercase: bool = True, keep_punctuation: bool = Fals
     """
     if not line.isascii():
         line = unicodedata.normalize("NFKC", line).translate(_TYPOGRAPHY)
+    elif line.isalnum():
+        return [line.lower() if lowercase else line]
     pattern = _WORDS_AND_PUNCTUATION if keep_punctuation else _WORDS
     if lowercase:
         return pattern.findall(line.lower())
@@ -81,20 +85,40 @@ def read_corpus(text: str, *, lowercase: bool = True, keep_punctuation: bool = F
 
     The pattern runs once per distinct space-separated chunk, not once per token.
     """
-    lines = [line.split() for line in text.splitlines()]
-    chunk_ids = dict(zip(dict.fromkeys(chain.from_iterable(lines)), count()))
-    chunks = np.fromiter(map(chunk_ids.__getitem__, chain.from_iterable(lines)), np.int32)
-    pieces = [
-        tokenise(chunk, lowercase=lowercase, keep_punctuation=keep_punctuation)
-        for chunk in chunk_ids
-    ]
-    index = dict(zip(dict.fromkeys(chain.from_iterable(pieces)), count()))
-    piece_ids = np.fromiter(map(index.__getitem__, chain.from_iterable(pieces)), np.int32)
-    sizes = np.fromiter(map(len, pieces), np.int64)
+    chunk_ids: dict[str, int] = defaultdict(count().__next__)
+    number = chunk_ids.__getitem__
+    numbered: list[int] = []
+    line_ends = [0]
+    for line in text.splitlines():
+        numbered.extend(map(number, line.split()))
+        line_ends.append(len(numbered))
+    chunks = np.fromiter(numbered, np.int32, len(numbered))
+    del numbered
 
-    lengths = sizes[chunks]
-    starts = np.append(0, np.cumsum(lengths))
-    first_piece = (np.cumsum(sizes) - sizes)[chunks]
-    ids = piece_ids[np.repeat(first_piece - starts[:-1], lengths) + np.arange(starts[-1])]
-    line_ends = np.cumsum(np.fromiter(map(len, lines), np.int64))
-    return Corpus(tuple(index), ids, np.unique(np.append(0, starts[line_ends])))
+    index: dict[str, int] = defaultdict(count().__next__)
+    pieces: list[int] = []
+    piece_ends = [0]
+    for chunk in chunk_ids:
+        for word in tokenise(chunk, lowercase=lowercase, keep_punctuation=keep_punctuation):
+            pieces.append(index[word])
+        piece_ends.append(len(pieces))
+
+    bounds = np.array(piece_ends, dtype=np.int32)
+    positions, starts = spans(bounds.take(chunks), np.diff(bounds).take(chunks))
+    ids = np.array(pieces, dtype=np.int32).take(positions)
+    return Corpus(tuple(index), ids, np.unique(starts[line_ends]).astype(np.int64))
+
+
+def spans(
+    firsts: NDArray[np.integer[Any]], lengths: NDArray[np.integer[Any]]
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The ranges `first … first + length` laid end to end, and the offsets that divide them.
+
+    >>> [part.tolist() for part in spans(np.array([7, 2]), np.array([2, 3]))]
+    [[7, 8, 2, 3, 4], [0, 2, 5]]
+    """
+    offsets = np.zeros(len(lengths) + 1, dtype=np.int32)
+    np.cumsum(lengths, dtype=np.int32, out=offsets[1:])
+    positions = np.arange(offsets[-1], dtype=np.int32)
+    positions += np.repeat(firsts - offsets[:-1], lengths)
+    return positions, offsets
