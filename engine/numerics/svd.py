@@ -10,6 +10,7 @@ Matrix = NDArray[np.floating[Any]]
 Factors = tuple[Matrix, Matrix, Matrix]
 
 _SPARE_DIRECTIONS = 10
+_WIDEST_SPREAD = 1e5
 _TIE = 1e-6  # entries this close in size count as equally large
 
 
@@ -27,8 +28,9 @@ def decompose(dense: ArrayLike) -> Factors:
 def truncated(matrix: csr_array, k: int, seed: int = 0, iterations: int = 5) -> Factors:
     """The `k` leading singular triples of a large sparse matrix (fewer if it is smaller than k).
 
-    Randomised subspace iteration (Halko, Martinsson and Tropp, 2011) in single precision:
+    Randomised subspace iteration in single precision:
     multiplying random directions by XᵀX again and again turns them towards the leading ones.
+    Taking off half the least eigenvalue found speeds that up.
     A small matrix is decomposed exactly.
     """
     if k < 1:
@@ -41,28 +43,37 @@ def truncated(matrix: csr_array, k: int, seed: int = 0, iterations: int = 5) -> 
 
     x = csr_array(matrix if rows >= columns else matrix.T, dtype=np.float32)
     basis: Matrix = np.random.default_rng(seed).random((x.shape[1], width), dtype=np.float32) - 0.5
-    for _ in range(iterations):
-        basis = _orthonormal(x.T @ (x @ basis))
-    left = _orthonormal(x @ basis)
-    right = x.T @ left
-    s, rotation = _principal_axes(right)
+    shift = 0.0
+    for done in range(iterations):
+        turned = x.T @ (x @ basis)
+        if shift:
+            turned -= shift * basis
+        basis, lengths = _orthonormal(turned)
+        if lengths[0] > _WIDEST_SPREAD * lengths[-1]:
+            # XᵀX squares the spread, past what single precision holds: take its halves one by one.
+            basis, _ = _orthonormal(x.T @ _orthonormal(x @ basis)[0])
+        elif done:
+            shift = max(shift, (float(lengths[-1]) + shift) / 2)
+    left = x @ basis
+    s, rotation = _principal_axes(left)
     s, rotation = s[:k], rotation[:, :k]
-    u = left @ rotation.astype(np.float32)
-    v = right @ (rotation / s).astype(np.float32)
-    return _with_stable_signs(u, s, v.T) if rows >= columns else _with_stable_signs(v, s, u.T)
+    u, v = left @ (rotation / s).astype(np.float32), basis @ rotation.astype(np.float32)
+    u, v = (u, v) if rows >= columns else (v, u)
+    return _with_stable_signs(u, s, v.T)
 
 
 def _principal_axes(tall: Matrix) -> tuple[Matrix, Matrix]:
     """The singular values and right vectors of a tall matrix, from its small Gram matrix."""
-    precise = tall.astype(np.float64)
-    squares, axes = np.linalg.eigh(precise.T @ precise)
+    blocks = (tall[first : first + 2048].astype(np.float64) for first in range(0, len(tall), 2048))
+    squares, axes = np.linalg.eigh(sum(block.T @ block for block in blocks))
     floor = max(squares[-1] * 1e-14, 1e-60)
     return np.sqrt(np.maximum(squares[::-1], floor)), axes[:, ::-1]
 
 
-def _orthonormal(tall: Matrix) -> Matrix:
+def _orthonormal(tall: Matrix) -> tuple[Matrix, Matrix]:
+    """Unit directions at right angles that span the columns, and how far these reach along each."""
     s, axes = _principal_axes(tall)
-    return tall @ (axes / s).astype(np.float32)
+    return tall @ (axes / s).astype(np.float32), s
 
 
 def _with_stable_signs(u: Matrix, s: Matrix, vt: Matrix) -> Factors:
