@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.numerics.counts import tally
-from engine.numerics.tokens import END, START, Corpus
+from engine.numerics.tokens import END, START, Corpus, spans
 
 Markers = Literal["both", "start", "none"]
 Integers = NDArray[np.int64]
@@ -34,6 +34,16 @@ class Sentences:
     ids: NDArray[np.int32]
     offsets: Integers
     started: NDArray[np.bool_]
+
+    def __len__(self) -> int:
+        return len(self.started)
+
+    def take(self, chosen: Integers) -> "Sentences":
+        """The sentences numbered in `chosen`, in that order."""
+        firsts = self.offsets[chosen]
+        positions, offsets = spans(firsts, self.offsets[chosen + 1] - firsts)
+        ids = self.ids.take(positions)
+        return Sentences(self.vocabulary, ids, offsets.astype(np.int64), self.started[chosen])
 
     def histories_after(self, ranks: Integers) -> Integers:
         """Each token's history id, from the rank of the n-gram that ends on the token before."""

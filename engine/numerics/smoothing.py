@@ -1,0 +1,90 @@
+"""The n-gram language model: add-k estimates, interpolated across the orders."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.numerics.language import as_known, require_same_vocabulary
+from engine.numerics.ngrams import UNSEEN, NgramCounts, Sentences, sort_with_positions
+from engine.numerics.tokens import START
+from engine.numerics.weights import Floats
+
+
+@dataclass(frozen=True)
+class NgramModel:
+    """P(w | h) = Σ λ (count(h w) + k) / (count(h) + k V), over ever shorter histories h.
+
+    `lambdas` has the highest order first; without them only that order is used. When k is 0, an
+    unseen history has no estimate (0/0), and the other orders share its λ in proportion.
+
+    >>> from engine.numerics.ngrams import count_ngrams
+    >>> from engine.numerics.tokens import read_corpus
+    >>> model = NgramModel(count_ngrams(read_corpus("a b\\na"), 2), add_k=1)
+    >>> model.vocabulary, model.next_distribution(["a"]).tolist()
+    (('a', 'b', '</s>'), [0.2, 0.4, 0.4])
+    """
+
+    counts: NgramCounts
+    add_k: float = 0.0
+    lambdas: tuple[float, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.add_k < math.inf:
+            raise ValueError("k must be 0 or more.")
+        if len(self._weights) != self.counts.n:
+            raise ValueError(f"Give {self.counts.n} lambdas, one for each order.")
+        if min(self._weights) < 0 or not math.isclose(sum(self._weights), 1, abs_tol=1e-6):
+            raise ValueError("The lambdas must be 0 or more, and add up to 1.")
+
+    @property
+    def vocabulary(self) -> tuple[str, ...]:
+        return self.counts.vocabulary
+
+    def history(self, prefix: Sequence[str]) -> tuple[str, ...]:
+        """The last n − 1 words of a sentence so far, with <s> and <unk> where they belong."""
+        words = as_known(prefix, self.counts.index)
+        return (*(START,) * (self.counts.n - 1), *words)[len(words) :]
+
+    def lambdas_after(self, prefix: Sequence[str]) -> tuple[float, ...]:
+        """The weights in force after `prefix`, highest order first; all 0 if no order applies."""
+        history = self.history(prefix)
+        weights = [
+            weight if self.add_k or self.counts.history_count(history[dropped:]) else 0.0
+            for dropped, weight in enumerate(self._weights)
+        ]
+        return tuple(weight and weight / sum(weights) for weight in weights)
+
+    def next_distribution(self, prefix: Sequence[str]) -> Floats:
+        history, mixture = self.history(prefix), np.zeros(len(self.vocabulary))
+        for dropped, weight in enumerate(self.lambdas_after(prefix)):
+            if weight:
+                words, counts = self.counts.successors(history[dropped:])
+                smoothed = np.full(len(mixture), float(self.add_k))
+                smoothed[words] += counts
+                mixture += weight * smoothed / smoothed.sum()
+        return mixture
+
+    def log_probabilities(self, sentences: Sentences) -> Floats:
+        require_same_vocabulary(self, sentences)
+        size, k = len(self.vocabulary), self.add_k
+        mixture, in_force = np.zeros((2, len(sentences.ids)))
+        histories = np.zeros(len(sentences.ids), dtype=np.int64)
+        for order, weight in zip(self.counts.orders, reversed(self._weights), strict=True):
+            keys, positions = sort_with_positions(histories * size + sentences.ids)
+            ranks = np.empty_like(keys)
+            ranks[positions] = order.rank(keys)  # searching in order stays in the cache
+            if weight and len(order.keys):
+                above = np.where(ranks == UNSEEN, 0, order.counts[ranks]) + k
+                below = np.where(histories == UNSEEN, 0, order.totals[histories]) + k * size
+                mixture += weight * above / np.where(below, below, 1)
+                in_force += weight * (below > 0)
+            histories = sentences.histories_after(ranks)
+        with np.errstate(divide="ignore"):
+            logarithms: Floats = np.log(mixture / np.where(in_force, in_force, 1))
+        return logarithms
+
+    @property
+    def _weights(self) -> tuple[float, ...]:
+        return self.lambdas or (1.0, *(0.0,) * (self.counts.n - 1))
