@@ -24,6 +24,8 @@ from threadpoolctl import threadpool_limits
 T = TypeVar("T")
 Row = dict[str, Any]
 
+LIMIT = 2_000_000  # words in the largest text that a lab takes
+
 
 class Report(TypedDict):
     ratios: dict[str, float]  # times faster than the peer, on one thread, at the larger size
@@ -75,6 +77,17 @@ def _peak_after(job: Callable[..., object], arguments: tuple[object, ...]) -> in
     job(*arguments)
     unit = 1 if sys.platform == "darwin" else 1024
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)
+
+
+def memory(name: str, job: Callable[[str], object]) -> Row:
+    """A row of the memory table: the whole process's peak, from raw text at the size limit."""
+    megabytes = peak_megabytes(job, english(LIMIT))
+    return {"table": "memory", "job": name, "words": LIMIT, "peak_megabytes": megabytes}
+
+
+def require(agreed: bool, what: str) -> None:
+    if not agreed:
+        raise AssertionError(f"Ours and the peer's differ: {what}.")
 
 
 def compared(

@@ -1,0 +1,91 @@
+"""The RNN beside PyTorch, from the same weights, through the same batches, with the same Adam."""
+
+import math
+from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
+
+import numpy as np
+
+from benchmarks.engine.harness import (
+    LIMIT,
+    Report,
+    Row,
+    compared,
+    english,
+    memory,
+    report,
+    require,
+    timed,
+)
+from engine.numerics.language import Split, perplexity, split_corpus
+from engine.numerics.ngrams import Sentences
+from engine.numerics.rnn import Rnn
+from engine.numerics.rnn_training import RnnSettings, lessons, train_rnn, untrained_rnn
+from engine.numerics.tokens import read_corpus
+
+SETTINGS = RnnSettings(epochs=1)
+VOCABULARY_SIZE = 2000
+
+
+def run(quick: bool) -> Report:
+    if find_spec("torch"):
+        larger = 80_000 if quick else LIMIT
+        rows = [_race(words, threads) for words in (larger // 10, larger) for threads in (1, 2)]
+    else:
+        rows = [{"table": "not run", "name": "rnn", "reason": "PyTorch is not installed"}]
+    return report(rows if quick else [*rows, memory("RNN", _train)])
+
+
+def _split(text: str) -> Split:
+    return split_corpus(read_corpus(text), VOCABULARY_SIZE)
+
+
+def _train(text: str) -> None:
+    split = _split(text)
+    perplexity(train_rnn(split.train, SETTINGS), split.held_out)
+
+
+def _race(words: int, threads: int) -> Row:
+    split = _split(english(words))
+    _pytorch(split.train.take(np.arange(2)), threads)  # its first call loads much of the library
+    seconds, ours = timed(lambda: train_rnn(split.train, SETTINGS), threads)
+    peer_seconds, theirs = timed(lambda: _pytorch(split.train, threads), threads)
+    loss, peer_loss = (math.log(perplexity(rnn, split.held_out)) for rnn in (ours, theirs))
+    require(math.isclose(loss, peer_loss, rel_tol=0.02), "held-out losses")
+    checks = {"loss": round(loss, 4), "peer_loss": round(peer_loss, 4)}
+    return compared("rnn", "PyTorch", words, threads, seconds, peer_seconds, **checks)
+
+
+def _pytorch(sentences: Sentences, threads: int) -> Rnn:
+    """nn.RNN on packed sequences, so that no time goes on padding, with the fused optimiser."""
+    torch = import_module("torch")  # optional, and so untyped
+    nn = torch.nn
+    torch.set_num_threads(threads)
+    start, size = untrained_rnn(sentences.vocabulary, SETTINGS), len(sentences.vocabulary)
+    embed = nn.Embedding(size + 1, SETTINGS.dimension)
+    recur = nn.RNN(SETTINGS.dimension, SETTINGS.hidden, bias=False)
+    score = nn.Linear(SETTINGS.hidden, size, bias=False)
+    parameters = [embed.weight, recur.weight_ih_l0, recur.weight_hh_l0, score.weight]
+    for parameter, matrix in zip(parameters, start.parameters, strict=True):
+        parameter.data = torch.tensor(matrix)
+
+    targets = sentences.ids.astype(np.int64)
+    inputs = np.roll(targets, 1)
+    inputs[sentences.offsets[:-1]] = size
+    lines = torch.tensor(np.column_stack([inputs, targets])).split(
+        np.diff(sentences.offsets).tolist()
+    )
+    plan = lessons(len(sentences), SETTINGS)
+    adam = torch.optim.Adam(parameters, lr=SETTINGS.rate, fused=True)
+    decay = torch.optim.lr_scheduler.LambdaLR(adam, lambda done: 1 - done / len(plan))
+    for chosen in plan:
+        packed = nn.utils.rnn.pack_sequence([lines[i] for i in chosen], enforce_sorted=False)
+        states, _ = recur(packed._replace(data=embed(packed.data[:, 0])))
+        adam.zero_grad()
+        nn.functional.cross_entropy(score(states.data), packed.data[:, 1]).backward()
+        nn.utils.clip_grad_norm_(parameters, SETTINGS.clip)
+        adam.step()
+        decay.step()
+    embeddings, w, u, v = (parameter.detach().numpy() for parameter in parameters)
+    return replace(start, embeddings=embeddings, W=w, U=u, V=v)
