@@ -32,7 +32,7 @@ ADD_K, WINDOW, DIMENSIONS = 0.01, 2, 100
 
 
 def run(quick: bool) -> Report:
-    quick_sizes = {_ngram: 250_000, _ppmi: 400_000, _tfidf: 1_000_000, _svd: 200_000}
+    quick_sizes = {_ngram: 200_000, _ppmi: 200_000, _tfidf: 500_000, _svd: 200_000}
     rows: list[Row] = []
     for case, words in quick_sizes.items():
         larger = words if quick else LIMIT
@@ -76,9 +76,9 @@ def _ngram(words: int) -> list[Row]:
     peer_seconds, (peer, peers) = timed(theirs)
 
     size, spell = len(counts.vocabulary), counts.vocabulary.__getitem__
-    histories = [(START,)] + [(spell(word),) for word in counts.orders[0].keys.tolist()]
+    firsts = [START, *map(spell, counts.orders[0].keys.tolist())]
     pairs = (divmod(key, size) for key in counts.orders[1].keys.tolist())
-    histories = [(START, START)] + [(*histories[h], spell(word)) for h, word in pairs]
+    histories = [(START, START)] + [(firsts[h], spell(word)) for h, word in pairs]
     triples = (divmod(key, size) for key in counts.orders[2].keys.tolist())
     found = [peer.counts[3][histories[h]][spell(word)] for h, word in triples]
     require(found == counts.orders[2].counts.tolist(), "trigram counts")

@@ -8,7 +8,6 @@ from importlib.util import find_spec
 import numpy as np
 
 from benchmarks.engine.harness import (
-    LIMIT,
     Report,
     Row,
     compared,
@@ -25,12 +24,12 @@ from engine.numerics.rnn_training import RnnSettings, lessons, train_rnn, untrai
 from engine.numerics.tokens import read_corpus
 
 SETTINGS = RnnSettings(epochs=1)
-VOCABULARY_SIZE = 2000
+VOCABULARY_SIZE = 5000
 
 
 def run(quick: bool) -> Report:
     if find_spec("torch"):
-        larger = 80_000 if quick else LIMIT
+        larger = 40_000 if quick else 500_000
         rows = [_race(words, threads) for words in (larger // 10, larger) for threads in (1, 2)]
     else:
         rows = [{"table": "not run", "name": "rnn", "reason": "PyTorch is not installed"}]

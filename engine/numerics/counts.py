@@ -74,12 +74,13 @@ def _to_the_right(corpus: Corpus, window: int, weighting: Weighting) -> csr_arra
     """A pair is one integer, word then context, so that sorting brings equal pairs together."""
     size = len(corpus.words)
     bits = size.bit_length()
-    ids = corpus.ids.astype(np.uint32 if bits <= 16 else np.int64)
+    ids: NDArray[Any] = corpus.ids.astype(np.uint32 if bits <= 16 else np.int64)
     lines = corpus.line_of
     reach = min(window, int(np.diff(corpus.offsets).max(initial=1)) - 1)
     together = max(1, _PAIRS_PER_SORT // max(1, len(ids))) if weighting == "flat" else 1
 
-    total = csr_array((size, size), dtype=np.float64 if weighting == "harmonic" else np.int64)
+    kind: type[Any] = np.float64 if weighting == "harmonic" else np.int64
+    total: csr_array = csr_array((size, size)).astype(kind)
     for first in range(1, reach + 1, together):
         distances = range(first, min(first + together, reach + 1))
         keys = np.concatenate(
@@ -103,9 +104,9 @@ def _same_line(corpus: Corpus, weighting: Weighting) -> csr_array:
     # Two words meet (count × count) times on a line, less each token's meeting with itself.
     counts = term_document(corpus)
     if weighting == "flat":
-        return (counts @ counts.T - diags_array(corpus.frequencies, dtype=np.int64)).tocsr()
+        return csr_array(counts @ counts.T - diags_array(corpus.frequencies, dtype=np.int64))
     # A ramp over the longest line overshoots every pair of a shorter one by the same amount.
     excess = longest + 1 - lengths
     own = diags_array(counts @ excess, dtype=np.int64)
     overshoot = counts @ diags_array(excess, dtype=np.int64) @ counts.T - own
-    return (cooccurrence(corpus, longest, "both", weighting) - overshoot).tocsr()
+    return csr_array(cooccurrence(corpus, longest, "both", weighting) - overshoot)

@@ -43,6 +43,7 @@ class Batch:
     inputs: NDArray[np.int32]
     targets: NDArray[np.int32]
     steps: list[tuple[int, int]]  # the rows of each time step
+    previous: Integers  # for each row past the first step, its sentence's row a step earlier
     positions: Integers  # where each row's target stands among the sentences' tokens
 
     @classmethod
@@ -55,8 +56,10 @@ class Batch:
         positions = firsts[longest_first][sentence] + time
         inputs = sentences.ids[positions - 1]
         inputs[: len(chosen)] = len(sentences.vocabulary)  # <s>
-        steps = list(pairwise([0, *running.sum(axis=1).cumsum().tolist()]))
-        return cls(inputs, sentences.ids[positions], steps, positions)
+        edges = np.append(0, running.sum(axis=1).cumsum())
+        previous = (edges[time - 1] + sentence)[len(chosen) :]
+        steps = list(pairwise(edges.tolist()))
+        return cls(inputs, sentences.ids[positions], steps, previous, positions)
 
 
 class Softmax(NamedTuple):

@@ -1,7 +1,7 @@
 """Training the RNN: back-propagation through time, with teacher forcing and Adam."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -91,7 +91,7 @@ def train_rnn(
 def gradients(rnn: Rnn, batch: Batch) -> tuple[float, tuple[Matrix, Matrix, Matrix, Matrix]]:
     """The mean loss −ln y[target], and its gradients for the embeddings, W, U and V."""
     tokens = len(batch.targets)
-    x = rnn.embeddings[batch.inputs]
+    x = rnn.embeddings.take(batch.inputs, axis=0)
     h = rnn.forward(x, batch.steps)
 
     # At the scores the gradient is y − one-hot. Dividing by the totals is left to the small side.
@@ -100,31 +100,25 @@ def gradients(rnn: Rnn, batch: Batch) -> tuple[float, tuple[Matrix, Matrix, Matr
         loss -= float(log_probabilities.sum()) / tokens
         errors[np.arange(len(totals)), batch.targets[rows]] -= totals
         scale = 1 / (totals[:, None] * tokens)
-        d_h[rows] = errors @ rnn.V * scale
+        np.multiply(errors @ rnn.V, scale, out=d_h[rows])
         d_v += errors.T @ (h[rows] * scale)
 
     # Through time: δ = g′ ⊙ (what this step's prediction sends + Uᵀ δ of the step after).
     delta, slope = d_h, ACTIVATIONS[rnn.activation].slope(h)
-    before = np.zeros_like(h)
-    for now, earlier in _backwards(batch.steps):
-        current = delta[now]
-        current *= slope[now]
-        delta[earlier] += current.dot(rnn.U)
-        before[now] = h[earlier]
-    opening = slice(*batch.steps[0])
-    delta[opening] *= slope[opening]
+    later = delta[:0]
+    for first, last in reversed(batch.steps):
+        current = delta[first:last]
+        carried_on = current[: len(later)]
+        carried_on += later.dot(rnn.U)
+        current *= slope[first:last]
+        later = current
+    d_u = delta[len(later) :].T @ h.take(batch.previous, axis=0)  # a first step has no h before it
 
     one_hot = csc_array(
         (np.ones(tokens, dtype=h.dtype), batch.inputs, np.arange(tokens + 1, dtype=np.int32)),
         shape=(len(rnn.embeddings), tokens),
     )
-    return loss, (one_hot @ (delta @ rnn.W), delta.T @ x, delta.T @ before, d_v)
-
-
-def _backwards(steps: list[tuple[int, int]]) -> Iterator[tuple[slice, slice]]:
-    """From the last step to the second: its rows, and the same sentences' rows a step earlier."""
-    for (first, last), (earlier, _) in zip(steps[:0:-1], steps[-2::-1], strict=True):
-        yield slice(first, last), slice(earlier, earlier + last - first)
+    return loss, (np.asarray(one_hot @ (delta @ rnn.W)), delta.T @ x, d_u, d_v)
 
 
 def _adam(matrix: Matrix, slope: Matrix, mean: Matrix, square: Matrix, rate: float, t: int) -> None:

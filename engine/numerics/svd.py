@@ -41,7 +41,7 @@ def truncated(matrix: csr_array, k: int, seed: int = 0, iterations: int = 5) -> 
         u, s, vt = decompose(matrix.toarray())
         return u[:, :k], s[:k], vt[:k]
 
-    x = csr_array(matrix if rows >= columns else matrix.T, dtype=np.float32)
+    x: Any = (matrix if rows >= columns else matrix.T.tocsr()).astype(np.float32, copy=False)
     basis: Matrix = np.random.default_rng(seed).random((x.shape[1], width), dtype=np.float32) - 0.5
     shift = 0.0
     for done in range(iterations):
