@@ -14,7 +14,7 @@ from engine.numerics.tokens import read_corpus, tokenise
 from engine.numerics.vectors import Model, Settings, WordVectors, train, warm_up
 from engine.numerics.vectors.prediction import FINAL_RATE, NOISE_POWER, RATES
 
-DIMENSION, SUBSAMPLE = 100, 1e-3
+DIMENSION, EPOCHS, SUBSAMPLE = 100, 5, 1e-3  # gensim's defaults
 HELD_OUT_LINES = 500
 TOLERANCE = 1.02
 
@@ -82,14 +82,14 @@ def held_out_loss(trained: WordVectors, lines: list[str], settings: Settings) ->
     return float(loss.mean())
 
 
-def race(model: Model, words: int, threads: int, epochs: int) -> Row:
+def race(model: Model, words: int, threads: int) -> Row:
     lines = [" ".join(tokenise(line)) for line in english(words).splitlines()]
     cut = min(HELD_OUT_LINES, len(lines) // 5)
     held_out, text = lines[:cut], "\n".join(lines[cut:])
     settings = Settings(
         model,
         DIMENSION,
-        epochs=epochs,
+        epochs=EPOCHS,
         min_count=5,
         rate=RATES[model],
         subsample=SUBSAMPLE,
@@ -127,9 +127,9 @@ def cost(model: Model, words: int) -> Row:
 
 def run(quick: bool) -> Report:
     warm_up([DIMENSION])
-    words, epochs = (150_000, 3) if quick else (2_000_000, 5)
+    words = 150_000 if quick else 2_000_000
     races = [
-        race(model, size, threads, epochs)
+        race(model, size, threads)
         for model in RATES
         for size, threads in ((words // 10, 1), (words, 1), (words, 2))
     ]

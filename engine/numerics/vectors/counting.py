@@ -43,7 +43,7 @@ def word_pairs(corpus: Corpus, window: int, weighting: Weighting) -> csr_array:
             f"The text has {right.nnz:,} different pairs of words, and the limit is "
             f"{MAX_PAIRS:,}: narrow the window or raise the minimum count."
         )
-    return (right + right.T).tocsr()
+    return csr_array(right + right.T)
 
 
 def train_lsa(corpus: Corpus, settings: Settings, progress: Progress) -> WordVectors:

@@ -17,7 +17,7 @@ from engine.numerics.vectors.tables import Table
 Indices = NDArray[np.uint32]
 Floats = NDArray[np.float32]
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+_kernel = njit(cache=True, nogil=True, error_model="numpy")
 _inlined = njit(inline="always")
 
 # σ(x) and −log σ(x) are looked up, at the middle of 2,048 steps between −8 and 8.

@@ -144,4 +144,5 @@ class WordVectors:
             values = dict(archive)
         rest = json.loads(values.pop("rest").item())
         model = Model(rest.pop("model"))
-        return cls(model, **values, **{name: tuple(items) for name, items in rest.items()})
+        values.update({name: tuple(items) for name, items in rest.items()})
+        return cls(model, **values)

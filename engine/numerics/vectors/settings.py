@@ -87,8 +87,9 @@ class Settings:
             value = getattr(self, name)
             if value is None and getattr(Settings, name) is None:
                 continue
-            kind, noun = (Real, "number") if name in _FRACTIONAL else (Integral, "whole number")
-            if not isinstance(value, kind) or not least <= value <= greatest:
+            noun = "number" if name in _FRACTIONAL else "whole number"
+            is_right_kind = isinstance(value, Real if name in _FRACTIONAL else Integral)
+            if not (is_right_kind and least <= value <= greatest):
                 raise ValueError(
                     f"{name} must be a {noun} from {least:,} to {greatest:,}, not {value!r}."
                 )

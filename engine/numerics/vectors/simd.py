@@ -7,6 +7,8 @@ Row numbers are not checked.
 numba notices edits to a kernel's own file only: after editing this one, delete its cache.
 """
 
+# mypy: allow-untyped-calls
+
 import operator
 from collections.abc import Callable
 from functools import reduce
@@ -22,6 +24,8 @@ from engine.numerics.vectors.tables import LANES
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
 _BLOCK = ir.VectorType(_FLOAT, LANES)
 _FUSED = ("contract", "reassoc", "nsz")
+# A primitive's first parameter is numba's own; callers leave it out.
+_primitive: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 
 class Vector(types.Type):
@@ -57,13 +61,13 @@ def _blocks(context: Any, builder: Any, kind: Any, value: Any, count: int) -> li
     return [builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))] * count
 
 
-@intrinsic
+@_primitive
 def zero(_: Any, table: Any) -> Any:
     """The zero vector, as wide as the table's rows."""
     return _row_of(table)(table), lambda *_: _row_of(table).layout(None)
 
 
-@intrinsic
+@_primitive
 def load(_: Any, table: Any, row: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)
@@ -71,7 +75,7 @@ def load(_: Any, table: Any, row: Any) -> Any:
     return _row_of(table)(table, row), emit
 
 
-@intrinsic
+@_primitive
 def store(_: Any, table: Any, row: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
@@ -79,7 +83,7 @@ def store(_: Any, table: Any, row: Any, vector: Any) -> Any:
     return types.void(table, row, _row_of(table)), emit
 
 
-@intrinsic
+@_primitive
 def dot(_: Any, u: Any, v: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         left, right = (_blocks(context, builder, u, arg, u.blocks) for arg in args)
