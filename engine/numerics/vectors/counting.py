@@ -16,13 +16,13 @@ from engine.numerics.weights import ppmi, tfidf
 
 T = TypeVar("T")
 
-# Both keep memory under 1 GB. Two million words of English have about half as many pairs.
+# Both keep memory under 1 GB.
 MAX_DOCUMENTS = 50_000
 MAX_PAIRS = 9_000_000
 
 
 def attended(job: Callable[[], T], done: float, progress: Progress) -> T:
-    """Keep calling `progress` during a step of a second or two that cannot call it itself.
+    """Keep calling `progress` during a step of a few seconds that cannot call it itself.
 
     If `progress` raises, this returns at once, and the step runs to its end unheeded.
     """
