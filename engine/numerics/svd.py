@@ -42,24 +42,29 @@ def truncated(matrix: csr_array, k: int, seed: int = 0, iterations: int = 5) -> 
         return u[:, :k], s[:k], vt[:k]
 
     x: Any = (matrix if rows >= columns else matrix.T.tocsr()).astype(np.float32, copy=False)
+    v = _leading_directions(x, width, seed, iterations)
+    u = x @ v
+    s, rotation = _principal_axes(u)
+    s, rotation = s[:k], rotation[:, :k]
+    u = u @ (rotation / s).astype(np.float32)
+    v = v @ rotation.astype(np.float32)
+    return _with_stable_signs(u, s, v.T) if rows >= columns else _with_stable_signs(v, s, u.T)
+
+
+def _leading_directions(x: Any, width: int, seed: int, iterations: int) -> Matrix:
     basis: Matrix = np.random.default_rng(seed).random((x.shape[1], width), dtype=np.float32) - 0.5
     shift = 0.0
     for done in range(iterations):
         turned = x.T @ (x @ basis)
-        if shift:
-            turned -= shift * basis
+        turned -= np.multiply(basis, shift, out=basis)
         basis, lengths = _orthonormal(turned)
+        del turned
         if lengths[0] > _WIDEST_SPREAD * lengths[-1]:
             # XᵀX squares the spread, past what single precision holds: take its halves one by one.
             basis, _ = _orthonormal(x.T @ _orthonormal(x @ basis)[0])
         elif done:
             shift = max(shift, (float(lengths[-1]) + shift) / 2)
-    left = x @ basis
-    s, rotation = _principal_axes(left)
-    s, rotation = s[:k], rotation[:, :k]
-    u, v = left @ (rotation / s).astype(np.float32), basis @ rotation.astype(np.float32)
-    u, v = (u, v) if rows >= columns else (v, u)
-    return _with_stable_signs(u, s, v.T)
+    return basis
 
 
 def _principal_axes(tall: Matrix) -> tuple[Matrix, Matrix]:
@@ -79,7 +84,10 @@ def _orthonormal(tall: Matrix) -> tuple[Matrix, Matrix]:
 def _with_stable_signs(u: Matrix, s: Matrix, vt: Matrix) -> Factors:
     if not u.size:
         return u, s, vt
-    sizes = np.abs(u)
-    leading = (sizes >= sizes.max(axis=0) * (1 - _TIE)).argmax(axis=0)
+    large = np.maximum(u.max(axis=0), -u.min(axis=0)) * (1 - _TIE)
+    leading = ((u >= large) | (u <= -large)).argmax(axis=0)
     signs = np.where(u[leading, np.arange(len(s))] < 0, -1, 1).astype(u.dtype)
-    return u * signs + 0.0, s, vt * signs[:, None] + 0.0  # adding zero clears −0
+    for factor in (u, vt.T):  # in place, since a factor can be hundreds of megabytes
+        factor *= signs
+        factor += 0.0  # clears −0
+    return u, s, vt

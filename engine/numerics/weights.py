@@ -166,8 +166,9 @@ def _row_blocks(matrix: csr_array, cells: int = 32_768) -> list[tuple[int, int]]
 
 def _stored_counts(matrix: csr_array) -> csr_array:
     """A copy in floats, with one entry for each cell that is not zero."""
-    counts = csr_array(matrix, copy=True)
-    counts.data = counts.data.astype(np.float64, copy=False)
+    given = csr_array(matrix)
+    stored = given.data.astype(np.float64), given.indices.copy(), given.indptr.copy()
+    counts = csr_array(stored, shape=given.shape)
     counts.sum_duplicates()
     counts.eliminate_zeros()
     return counts
