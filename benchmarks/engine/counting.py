@@ -32,7 +32,7 @@ ADD_K, WINDOW, DIMENSIONS = 0.01, 2, 100
 
 
 def run(quick: bool) -> Report:
-    quick_sizes = {_ngram: 200_000, _ppmi: 200_000, _tfidf: 500_000, _svd: 200_000}
+    quick_sizes = {_ngram: 150_000, _ppmi: 200_000, _tfidf: 500_000, _svd: 200_000}
     rows: list[Row] = []
     for case, words in quick_sizes.items():
         larger = words if quick else LIMIT
@@ -126,10 +126,10 @@ def _tfidf(words: int) -> list[Row]:
 
     text = english(words)
     lines = text.splitlines()
-    seconds, (corpus, weights) = timed(ours, budget=0.6)
+    seconds, (corpus, weights) = timed(ours)
     # The peer is timed with its own simpler, quicker tokeniser, and checked with ours.
     peer = TfidfVectorizer(sublinear_tf=True, norm=None)
-    peer_seconds, _ = timed(lambda: peer.fit_transform(lines), budget=0.6)
+    peer_seconds, _ = timed(lambda: peer.fit_transform(lines))
     peer.set_params(analyzer=tokenise, vocabulary=corpus.words, use_idf=False)
     their_tf = peer.fit_transform(lines).T
     idf = np.log((len(lines) + 1) / (their_tf.getnnz(axis=1) + 1))

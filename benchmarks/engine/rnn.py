@@ -7,16 +7,8 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from benchmarks.engine.harness import (
-    Report,
-    Row,
-    compared,
-    english,
-    memory,
-    report,
-    require,
-    timed,
-)
+from benchmarks.engine import harness
+from benchmarks.engine.harness import Report, Row, english, timed
 from engine.numerics.language import Split, perplexity, split_corpus
 from engine.numerics.ngrams import Sentences
 from engine.numerics.rnn import Rnn
@@ -29,11 +21,11 @@ VOCABULARY_SIZE = 5000
 
 def run(quick: bool) -> Report:
     if find_spec("torch"):
-        larger = 40_000 if quick else 500_000
+        larger = 30_000 if quick else 500_000
         rows = [_race(words, threads) for words in (larger // 10, larger) for threads in (1, 2)]
     else:
         rows = [{"table": "not run", "name": "rnn", "reason": "PyTorch is not installed"}]
-    return report(rows if quick else [*rows, memory("RNN", _train)])
+    return harness.report(rows if quick else [*rows, harness.memory("RNN", _train)])
 
 
 def _split(text: str) -> Split:
@@ -51,9 +43,9 @@ def _race(words: int, threads: int) -> Row:
     seconds, ours = timed(lambda: train_rnn(split.train, SETTINGS), threads)
     peer_seconds, theirs = timed(lambda: _pytorch(split.train, threads), threads)
     loss, peer_loss = (math.log(perplexity(rnn, split.held_out)) for rnn in (ours, theirs))
-    require(math.isclose(loss, peer_loss, rel_tol=0.02), "held-out losses")
+    harness.require(math.isclose(loss, peer_loss, rel_tol=0.02), "held-out losses")
     checks = {"loss": round(loss, 4), "peer_loss": round(peer_loss, 4)}
-    return compared("rnn", "PyTorch", words, threads, seconds, peer_seconds, **checks)
+    return harness.compared("rnn", "PyTorch", words, threads, seconds, peer_seconds, **checks)
 
 
 def _pytorch(sentences: Sentences, threads: int) -> Rnn:

@@ -16,7 +16,7 @@ from engine.numerics.weights import Floats
 
 ActivationName = Literal["tanh", "relu", "sigmoid"]
 
-_SCORES_AT_ONCE = 1 << 20  # bounds memory, however many tokens a batch has
+_SCORES_AT_ONCE = 1 << 21  # bounds memory, however many tokens a batch has
 _SENTENCES_AT_ONCE = 256
 
 

@@ -20,9 +20,9 @@ _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8
 class RnnSettings:
     dimension: int = 32
     hidden: int = 64
-    epochs: int = 3
+    epochs: int = 8
     batch_size: int = 32  # sentences
-    rate: float = 0.01  # falls in a straight line to 0
+    rate: float = 0.02  # falls in a straight line to 0
     clip: float = 1.0  # the longest that a gradient may be
     activation: ActivationName = "tanh"
     seed: int = 0
