@@ -42,7 +42,7 @@ def render(text: str) -> SafeString:
 
 @lru_cache(maxsize=4096)
 def render_line(text: str) -> SafeString:
-    """The text as one run with no blocks or links, fit to stand inside a link or a label."""
+    """The text as one run without its tables and links, fit to stand inside a link."""
     run = [
         token
         for token in _leaves(_MARKDOWN.parse(text))
@@ -61,7 +61,12 @@ def tex_faults(text: str) -> list[TexFault]:
 
 
 def _leaves(blocks: list[Token]) -> Iterator[Token]:
+    in_table = False
     for block in blocks:
+        if block.tag == "table":
+            in_table = block.nesting > 0
+        if in_table:
+            continue
         if block.children or block.type == "maths":
             yield from block.children or [block]
         elif block.content:

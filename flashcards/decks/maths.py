@@ -26,17 +26,34 @@ _CLASSES = {
 }
 # Text has its "<" escaped, so this matches only within a tag.
 _STYLED_TAG = re.compile(r'(<\w+[^<>]*?) style="([^"]*)"')
+# TeX would space <s> as two inequalities, and drop all that follows a % as a comment. math-core
+# also drops the space after an escaped sign, unless a group ends the command.
+_AS_TYPED = re.compile(r"(?P<token></?s>|<(?i:unk)>)|(?P<sign>\\?%|\\[&#$_])|\\.")
+# Marks that Chromium misplaces, or fails to stretch, in our maths font.
+_MARKS = {
+    '<mo stretchy="false">\u20d7</mo>': '<mo stretchy="false" class="tex-vector">→</mo>',
+    '<mo stretchy="true">\u0332</mo></mover>': '<mo class="tex-overline">‾</mo></mover>',
+}
 
 
 def typeset(tex: str, *, display: bool) -> str:
     """MathML for one formula, or a Refusal that says what is wrong with it."""
     if len(tex) > MAX_TEX_LENGTH:
         raise Refusal(f"A formula can have at most {MAX_TEX_LENGTH:,} characters.")
+    tex = _AS_TYPED.sub(_keep_as_typed, tex)
     try:
         mathml = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError as error:
         raise Refusal(re.sub(r"^\d+: ", "", str(error))) from error
+    for mark, repaired in _MARKS.items():
+        mathml = mathml.replace(mark, repaired)
     return _STYLED_TAG.sub(_style_as_class, mathml)
+
+
+def _keep_as_typed(found: re.Match[str]) -> str:
+    if found["token"]:
+        return rf"\text{{{found[0]}}}"
+    return rf"{{\{found[0][-1]}}}" if found["sign"] else found[0]
 
 
 def _style_as_class(tag: re.Match[str]) -> str:

@@ -4,10 +4,7 @@ Each field is merged three ways: what the file says now, what it said last time,
 stored. A field follows the file until someone edits it here, and from then on keeps the edit.
 """
 
-import hashlib
-import itertools
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -15,10 +12,10 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
-from django.utils.text import slugify
 
 from flashcards.decks.models import Card, Deck, next_position
-from flashcards.decks.records import ID, CardRecord, DeckRecord
+from flashcards.decks.records import CardRecord, DeckRecord
+from flashcards.decks.slugs import claim_slug
 
 BATCH = 500
 
@@ -77,7 +74,7 @@ def plan_merge(record: DeckRecord, *, owner: User | None = None) -> Plan:
         else:
             # A private card must not take an address that next week's shared deck will want.
             names = [f"{deck.slug}-{given.id}"] if owner else [given.id, f"{deck.slug}-{given.id}"]
-            card = Card(deck=deck, slug=_claim_slug(names, taken), loaded=fields, **fields)
+            card = Card(deck=deck, slug=claim_slug(names, taken), loaded=fields, **fields)
             changes.append(Change(given, card, Outcome.ADDED))
     missing = tuple(card for card in known.values() if card.loaded and not card.retired)
     return Plan(deck, deck_conflicts, tuple(changes), missing)
@@ -118,7 +115,7 @@ def _deck_for(record: DeckRecord, owner: User | None) -> Deck:
     if found := by_loaded_slug.get(record.slug) or by_slug.get(record.slug):
         return found
     name = f"{record.slug}-{owner.pk}" if owner else record.slug
-    slug = _claim_slug([name], set(Deck.objects.values_list("slug", flat=True)))
+    slug = claim_slug([name], set(Deck.objects.values_list("slug", flat=True)))
     return Deck(
         slug=slug,
         title=record.title,
@@ -162,17 +159,3 @@ def _merge_fields(
             conflicts.append(name)
     row.loaded = fields
     return tuple(updated), tuple(conflicts)
-
-
-def _claim_slug(names: list[str], taken: set[str]) -> str:
-    slug = next(slug for slug in _slugs(names) if slug not in taken)
-    taken.add(slug)
-    return slug
-
-
-def _slugs(names: list[str]) -> Iterator[str]:
-    """Each name that is fit for an address, then the last made fit and told apart by a hash."""
-    yield from filter(ID.fullmatch, names)
-    for attempt in itertools.count():
-        digest = hashlib.sha256(f"{names[-1]} {attempt}".encode()).hexdigest()
-        yield f"{slugify(names[-1])[:60]}-{digest[:6]}"

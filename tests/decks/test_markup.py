@@ -64,6 +64,18 @@ def test_markdown_does_not_reach_into_maths():
     assert "<mtext>&lt;s&gt;</mtext>" in html
 
 
+@pytest.mark.parametrize(
+    ("tex", "shown"),
+    [
+        (r"P(</s> \mid <s>)", "<mtext>&lt;/s&gt;</mtext><mo>∣</mo><mtext>&lt;s&gt;</mtext>"),
+        ("50% x", "<mi>x</mi>"),
+        (r"\text{50\% of}", "50%\xa0of"),
+    ],
+)
+def test_tokens_and_per_cent_signs_survive_within_maths(tex, shown):
+    assert shown in render(rf"\({tex}\)")
+
+
 def test_maths_in_code_stays_source():
     assert render(r"`\(x\)`") == "<p><code>\\(x\\)</code></p>\n"
 
@@ -92,7 +104,7 @@ def test_bad_tex_is_shown_as_source_and_listed(tex, reason):
 
 
 def test_a_line_has_no_blocks_or_links():
-    html = render_line("[One](/a/)\n\n- two\n\n\\[x\\]")
+    html = render_line("[One](/a/)\n\n- two\n\n\\[x\\]\n\n| n |\n|---|\n| 1 |")
     assert strip_tags(html) == "One two x"
     assert not re.search(r"<(a|p|ul)\b|block", html)
 

@@ -6,6 +6,7 @@ from django import template
 
 from flashcards.decks import markup
 from flashcards.decks.access import visible_cards
+from flashcards.decks.models import Card
 
 MAX_EXPLAINED = 30
 
@@ -18,7 +19,6 @@ register.filter("markdown_line", markup.render_line)
 def cards_explained(context: template.Context, calculation: str) -> dict[str, Any]:
     """List the cards whose demo uses the calculation."""
     # The range lets the index pass over every card that has no demo.
-    cards = visible_cards(context.get("user")).filter(
-        calculations__gt="", calculations__contains=f"|{calculation}|"
-    )
+    using = Card.objects.filter(calculations__gt="", calculations__contains=f"|{calculation}|")
+    cards = visible_cards(context.get("user")).filter(pk__in=using.values("pk"))
     return {"cards": cards.only("slug", "question")[:MAX_EXPLAINED]}

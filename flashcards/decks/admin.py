@@ -1,0 +1,165 @@
+"""Shared decks and their cards in the admin, each edited beside a live preview."""
+
+from typing import Any, TypeVar
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.template.defaultfilters import pluralize
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from engine.sheet.refusal import Refusal
+from flashcards.decks.editing.forms import CardForm, DeckForm
+from flashcards.decks.markup import render_line
+from flashcards.decks.merge import local_edits
+from flashcards.decks.models import Card, Deck
+from flashcards.decks.search import matching
+
+Row = TypeVar("Row", bound=Card | Deck)
+MAX_TOPICS_OFFERED = 200
+
+
+class PreviewAdmin(admin.ModelAdmin[Row]):
+    """What decks and cards share: a preview, and retiring in place of deleting."""
+
+    actions = ["retire", "restore", "discard_edits"]
+    owner_lookup: str
+
+    class Media:
+        css = {"all": ["css/card-admin.css"]}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Row]:
+        return super().get_queryset(request).filter(**{self.owner_lookup: None})
+
+    def has_delete_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        """Deleting would take learners' reviews too. Only a private deck goes, with its owner."""
+        is_private = obj is not None and not self.get_queryset(request).filter(pk=obj.pk).exists()
+        return is_private and super().has_delete_permission(request, obj)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.preview))
+        name = f"decks_{self.opts.model_name}_preview"
+        return [
+            path("preview/", view, name=name),
+            path("<int:pk>/preview/", view, name=name),
+            *super().get_urls(),
+        ]
+
+    def preview(self, request: HttpRequest, pk: int | None = None) -> HttpResponse:
+        """Show what the form now holds, without saving it."""
+        row = None if pk is None else get_object_or_404(self.get_queryset(request), pk=pk)
+        if not (self.has_change_permission(request) if row else self.has_add_permission(request)):
+            raise PermissionDenied
+        form = self.get_form(request, row, change=row is not None)(request.POST, instance=row)
+        form.is_valid()
+        wanted = "demo" if "demo_editor" in request.GET else "preview"
+        context = {"form": form, "live": True, "preview_url": request.path}
+        return render(request, f"admin/decks/{self.opts.model_name}/{wanted}.html", context)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        row = kwargs.get("obj")
+        name = f"admin:decks_{self.opts.model_name}_preview"
+        context["preview_url"] = reverse(name, args=[row.pk] if row else [])
+        context["form"] = context["adminform"].form
+        context["edited"] = [name.replace("_", " ") for name in local_edits(row)] if row else []
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.action(description="Retire (hide, keeping history)", permissions=["change"])
+    def retire(self, request: HttpRequest, rows: QuerySet[Row]) -> None:
+        self._report(request, "Retired", rows.update(retired=True))
+
+    @admin.action(description="Bring back from retirement", permissions=["change"])
+    def restore(self, request: HttpRequest, rows: QuerySet[Row]) -> None:
+        self._report(request, "Brought back", rows.update(retired=False))
+
+    @admin.action(description="Discard edits (follow the file)", permissions=["change"])
+    def discard_edits(self, request: HttpRequest, rows: QuerySet[Row]) -> None:
+        edited = [(row, given) for row in rows if (given := local_edits(row))]
+        for row, given in edited:
+            # There is no undo, so the history keeps what is thrown away.
+            discarded = {name: getattr(row, name) for name in given}
+            self.log_change(request, row, f"Discarded edits: {discarded}")
+            for name, value in given.items():
+                setattr(row, name, value)
+            row.save()
+        self._report(request, "Discarded the edits to", len(edited))
+
+    def _report(self, request: HttpRequest, done: str, count: int) -> None:
+        messages.success(request, f"{done} {count} {self.opts.verbose_name}{pluralize(count)}.")
+
+    @admin.display(description="Status")
+    def status(self, row: Row) -> str:
+        if row.retired:
+            return "Retired"
+        if isinstance(row, Deck) and row.draft:
+            return "Draft"
+        return "Edited" if local_edits(row) else "In use"
+
+
+@admin.register(Deck)
+class DeckAdmin(PreviewAdmin[Deck]):
+    form = DeckForm
+    owner_lookup = "owner"
+    list_display = ["title", "slug", "card_links", "status"]
+    ordering = ["position", "pk"]
+    prepopulated_fields = {"slug": ["title"]}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Deck]:
+        size = Count("cards", filter=Q(cards__retired=False))
+        return super().get_queryset(request).annotate(size=size)
+
+    @admin.display(description="Cards")
+    def card_links(self, deck: Any) -> str:
+        return format_html(
+            '<a href="{0}?deck__id__exact={2}">{3} card{4}</a> · <a href="{1}?deck={2}">Add</a>',
+            reverse("admin:decks_card_changelist"),
+            reverse("admin:decks_card_add"),
+            deck.pk,
+            deck.size,
+            pluralize(deck.size),
+        )
+
+
+@admin.register(Card)
+class CardAdmin(PreviewAdmin[Card]):
+    form = CardForm
+    owner_lookup = "deck__owner"
+    list_display = ["slug", "front", "topic", "status"]
+    list_display_links = ["slug", "front"]
+    list_filter = [("deck", admin.RelatedOnlyFieldListFilter), "retired"]
+    ordering = ["deck__position", "deck_id", "position", "pk"]
+    search_fields = ["search_text"]
+    fieldsets = [
+        (None, {"fields": ["deck", "topic", *CardForm.MARKDOWN]}),
+        ("Filing", {"fields": ["slug", "position", "tags", "retired"]}),
+    ]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Card], search_term: str
+    ) -> tuple[QuerySet[Card], bool]:
+        try:
+            return matching(queryset, search_term), False
+        except Refusal as refusal:
+            messages.error(request, refusal.message)
+            return queryset.none(), False
+
+    def formfield_for_foreignkey(self, *args: Any, **kwargs: Any) -> Any:
+        kwargs["queryset"] = Deck.objects.filter(owner=None)
+        return super().formfield_for_foreignkey(*args, **kwargs)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        topics = self.get_queryset(request).order_by("topic").values_list("topic", flat=True)
+        context["topics"] = topics.distinct()[:MAX_TOPICS_OFFERED]
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.display(description="Question", ordering="question")
+    def front(self, card: Card) -> str:
+        return render_line(card.question)

@@ -1,0 +1,69 @@
+import pytest
+from playwright.sync_api import expect
+
+from flashcards.decks.models import Card
+from tests.decks.admin_forms import change_address
+from tests.decks.samples import DECK, load, revised
+
+
+@pytest.fixture
+def editor(page, sign_in, instructor):
+    load(DECK)
+    sign_in(page, instructor)
+    page.goto(change_address(Card.objects.get(slug="s-1")))
+    return page
+
+
+def test_search_follows_the_typing_and_survives_going_back(page):
+    load(DECK)
+    page.goto("/decks/")
+    page.get_by_role("searchbox").press_sequentially("WORDS rare")
+    expect(page.locator("#found")).to_have_text("1 card matches.")
+    page.get_by_role("link", name="What does idf reward?").click()
+    expect(page.locator(".card-answer")).to_have_text("Rare words.")
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("WORDS rare")
+    expect(page.locator(".card-list li")).to_have_count(1)
+
+
+def test_search_works_without_javascript(open_page):
+    load(DECK)
+    page = open_page(java_script_enabled=False)
+    page.goto("/decks/sample/")
+    page.get_by_role("searchbox").fill("<s>")
+    page.keyboard.press("Enter")
+    expect(page.locator(".card-list li")).to_have_count(1)
+
+
+def test_aligned_maths_lines_up_and_long_maths_scrolls_on_a_phone(open_page):
+    terms = " + ".join(["x"] * 40)
+    load(revised("s-1", answer=rf"\[\begin{{aligned}} aaaa &= b \\ c &= {terms} \end{{aligned}}\]"))
+    page = open_page(viewport={"width": 360, "height": 700})
+    page.goto("/cards/s-1/")
+    last_a, c = (page.locator(f"mtd > mi:text-is('{name}')").last.bounding_box() for name in "ac")
+    assert last_a["x"] + last_a["width"] == pytest.approx(c["x"] + c["width"], abs=1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_an_instructor_edits_a_card_beside_its_preview(editor):
+    preview = editor.locator("#preview")
+    editor.get_by_label("Answer:").fill(r"After <s>, \(\oops\)")
+    expect(preview.locator(".errorlist")).to_contain_text("Answer: Cannot typeset")
+    editor.get_by_label("Answer:").fill(r"After <s>, \(\hat{y}\)")
+    expect(preview.locator(".card-answer mover")).to_be_visible()
+
+    editor.get_by_role("button", name="Save", exact=True).click()
+    expect(editor.locator(".messagelist")).to_contain_text("was changed successfully")
+
+    editor.goto("/cards/s-1/")
+    expect(editor.locator(".card-answer")).to_contain_text("After <s>,")
+
+
+def test_a_preview_that_fails_says_so_and_keeps_the_typing(editor):
+    editor.context.set_offline(True)
+    editor.get_by_label("Answer:").fill("Unsent")
+    expect(editor.get_by_role("alert")).to_contain_text("out of date")
+    editor.context.set_offline(False)
+    editor.get_by_label("Answer:").press("!")
+    expect(editor.locator("#preview .card-answer")).to_have_text("Unsent!")
+    expect(editor.get_by_role("alert")).to_be_hidden()
