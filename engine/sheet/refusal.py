@@ -11,3 +11,13 @@ class Refusal(ValueError):
 
     def __str__(self) -> str:
         return f"{self.field}: {self.message}" if self.field else self.message
+
+
+def quote(text: str) -> str:
+    """Typed text for a message: on one line, and cut short if need be."""
+    line = " ".join(text[:200].split())
+    return f"“{line[:40]}…”" if len(line) > 40 else f"“{line}”"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,225 @@
+"""Expression trees, built by ordinary arithmetic.
+
+There is one node type. A vector or matrix is a node whose `items` are the trees of its elements,
+so it is written as a whole and computed, explained and marked element by element.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from fractions import Fraction
+from functools import cached_property
+
+from engine.sheet import arithmetic
+from engine.sheet.arithmetic import Number
+from engine.sheet.boxes import Box, sym
+
+
+class Op(Enum):
+    GIVEN = auto()  # a number from the input, or a constant if it has no symbol
+    NAME = auto()  # `body` under a symbol: a step if it has an address, and otherwise an aside
+    RULE = auto()  # `body`, with wrong rules beside it
+    WRITTEN = auto()  # `body`, which a formula writes as `pattern`
+    STACK = auto()
+    MATMUL = auto()
+    DOT = auto()
+    ADD = auto()
+    SUBTRACT = auto()
+    MULTIPLY = auto()
+    DIVIDE = auto()
+    NEGATE = auto()
+    POWER = auto()
+    ROOT = auto()
+    EXP = auto()
+    LOG = auto()
+    MAX = auto()
+    MIN = auto()
+    TANH = auto()
+    SIGMOID = auto()
+    IS_POSITIVE = auto()
+
+
+PRIMITIVES: Mapping[Op, Callable[..., Number]] = {
+    Op.ADD: arithmetic.add,
+    Op.SUBTRACT: arithmetic.subtract,
+    Op.MULTIPLY: arithmetic.multiply,
+    Op.DIVIDE: arithmetic.divide,
+    Op.NEGATE: arithmetic.negate,
+    Op.POWER: arithmetic.power,
+    Op.ROOT: arithmetic.square_root,
+    Op.EXP: arithmetic.exp,
+    Op.LOG: arithmetic.log,
+    Op.MAX: arithmetic.maximum,
+    Op.MIN: arithmetic.minimum,
+    Op.TANH: arithmetic.tanh,
+    Op.SIGMOID: arithmetic.sigmoid,
+    Op.IS_POSITIVE: arithmetic.is_positive,
+}
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A named wrong rule. `cause` follows the learner's number: “3.035 is what ln gives…”."""
+
+    id: str
+    name: str
+    cause: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Expr:
+    op: Op
+    args: tuple["Expr", ...] = ()
+    items: tuple["Expr", ...] = ()
+    body: "Expr | None" = None
+    literal: Number = arithmetic.NAN
+    symbol: Box | None = None
+    pattern: str = ""
+    address: str = ""
+    cells: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    wrong: tuple[tuple[Mistake, "Expr"], ...] = ()
+
+    @cached_property
+    def value(self) -> Number:
+        """A scalar's value. It is found on demand, so wrong rules cost little until marking."""
+        if self.items:
+            raise TypeError("A vector has no single value: take its items.")
+        if self.body is not None:
+            return self.body.value
+        if self.op is Op.GIVEN:
+            return self.literal
+        return PRIMITIVES[self.op](*[arg.value for arg in self.args])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self.items), *self.items[0].shape) if self.items else ()
+
+    def scalars(self) -> list["Expr"]:
+        """The elements, row by row; a scalar is its own one element."""
+        return [s for item in self.items for s in item.scalars()] if self.items else [self]
+
+    def values(self) -> list[Number]:
+        return [scalar.value for scalar in self.scalars()]
+
+    def __getitem__(self, index: int) -> "Expr":
+        return self.items[index]
+
+    def __iter__(self) -> Iterator["Expr"]:
+        return iter(self.items)
+
+    def __add__(self, other: "Operand") -> "Expr":
+        return apply(Op.ADD, self, other)
+
+    def __radd__(self, other: "Operand") -> "Expr":
+        return apply(Op.ADD, other, self)
+
+    def __sub__(self, other: "Operand") -> "Expr":
+        return apply(Op.SUBTRACT, self, other)
+
+    def __rsub__(self, other: "Operand") -> "Expr":
+        return apply(Op.SUBTRACT, other, self)
+
+    def __mul__(self, other: "Operand") -> "Expr":
+        return apply(Op.MULTIPLY, self, other)
+
+    def __rmul__(self, other: "Operand") -> "Expr":
+        return apply(Op.MULTIPLY, other, self)
+
+    def __truediv__(self, other: "Operand") -> "Expr":
+        return apply(Op.DIVIDE, self, other)
+
+    def __rtruediv__(self, other: "Operand") -> "Expr":
+        return apply(Op.DIVIDE, other, self)
+
+    def __pow__(self, other: "Operand") -> "Expr":
+        return apply(Op.POWER, self, other)
+
+    def __neg__(self) -> "Expr":
+        return apply(Op.NEGATE, self)
+
+    def __matmul__(self, other: "Expr") -> "Expr":
+        """A matrix times a vector, or the dot product of two vectors."""
+        if len(self.shape) == 2:
+            return Expr(Op.MATMUL, (self, other), tuple(line @ other for line in self))
+        products = (left * right for left, right in zip(self, other, strict=True))
+        return Expr(Op.DOT, (self, other), body=total(products))
+
+
+Operand = Expr | Number | float
+Nested = Number | float | Sequence["Nested"]
+
+
+def lift(operand: Operand) -> Expr:
+    if isinstance(operand, Expr):
+        return operand
+    return Expr(Op.GIVEN, literal=arithmetic.number(operand))
+
+
+def as_symbol(symbol: Box | str) -> Box:
+    return sym(symbol) if isinstance(symbol, str) else symbol
+
+
+def given(
+    symbol: Box | str, value: Nested, *, cells: Iterable[str] = (), labels: Iterable[str] = ()
+) -> Expr:
+    """A number, vector or matrix from the input. `cells` are the table cells it was read from."""
+    name, cells = as_symbol(symbol), tuple(cells)
+    if isinstance(value, Sequence):
+        items = tuple(given(name, item, cells=cells) for item in value)
+        return Expr(Op.GIVEN, items=items, symbol=name, cells=cells, labels=tuple(labels))
+    return Expr(Op.GIVEN, literal=arithmetic.number(value), symbol=name, cells=cells)
+
+
+def apply(op: Op, *operands: Operand) -> Expr:
+    """A primitive operation, element by element where an operand is a vector or matrix."""
+    args = tuple(map(lift, operands))
+    return Expr(op, args, tuple(apply(op, *group) for group in _elementwise(args)))
+
+
+def _elementwise(args: Sequence[Expr]) -> Iterable[tuple[Expr, ...]]:
+    length = max(len(arg.items) for arg in args)
+    return zip(*(arg.items or (arg,) * length for arg in args), strict=True) if length else ()
+
+
+def total(terms: Iterable[Operand]) -> Expr:
+    return _fold(Op.ADD, list(terms), Fraction(0))
+
+
+def product(factors: Iterable[Operand]) -> Expr:
+    return _fold(Op.MULTIPLY, list(factors), Fraction(1))
+
+
+def _fold(op: Op, operands: list[Operand], empty: Fraction) -> Expr:
+    return apply(op, *operands) if len(operands) > 1 else lift(operands[0] if operands else empty)
+
+
+def stack(items: Iterable[Operand]) -> Expr:
+    """Scalars as a vector, or vectors as the rows of a matrix."""
+    return Expr(Op.STACK, items=tuple(map(lift, items)))
+
+
+def written(pattern: Box | str, body: Expr, *args: Expr) -> Expr:
+    """`body`, shown in formulas as a notation such as `∑_j x_j`; each `{}` takes one of `args`."""
+    if isinstance(pattern, Box):
+        return Expr(Op.WRITTEN, args, body.items, body, symbol=pattern)
+    return Expr(Op.WRITTEN, args, body.items, body, pattern=pattern)
+
+
+def named(symbol: Box | str, body: Expr, address: str = "", labels: Sequence[str] = ()) -> Expr:
+    """`body` under a symbol. Without an address it is an aside, shown as “where …” in its step."""
+    name = as_symbol(symbol)
+    items = tuple(
+        named(name, item, address and f"{address}.{i}") for i, item in enumerate(body, start=1)
+    )
+    return Expr(Op.NAME, (), items, body, symbol=name, address=address, labels=tuple(labels))
+
+
+def beware(right: Operand, wrong: Mapping[Mistake, Operand]) -> Expr:
+    """`right`, with what each named mistake would put in its place (in the same shape)."""
+    body, rules = lift(right), tuple((mistake, lift(rule)) for mistake, rule in wrong.items())
+    if not rules:
+        return body
+    groups = _elementwise([body, *(rule for _, rule in rules)])
+    items = tuple(beware(first, dict(zip(wrong, rest, strict=True))) for first, *rest in groups)
+    return Expr(Op.RULE, (), items, body, wrong=rules)

@@ -1,0 +1,106 @@
+"""What a sheet can show beside its steps, as plain data. `engine.pages.figures` draws it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from engine.sheet.arithmetic import Number
+from engine.sheet.boxes import Box
+from engine.sheet.expr import Expr, given
+
+Value = Number | float
+Pick = Mapping[str, str]
+"""The fields that a click sets."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figure:
+    """`about` names the steps whose demos include the figure."""
+
+    key: str
+    title: str
+    note: str = ""
+    about: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Figure):
+    """A heat map. Rows and columns past `heated` are margins; a cell that is None is empty.
+
+    A click on a heated cell sets the fields in its row's and its column's pick.
+    """
+
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Sequence[Sequence[Value | None]]
+    corner: str = ""
+    heated: tuple[int, int] | None = None
+    row_picks: Sequence[Pick] = ()
+    column_picks: Sequence[Pick] = ()
+    chosen: tuple[int, int] | None = None
+    marked_rows: Sequence[int] = ()
+    places: int | None = 3
+
+    def cell(self, row: int, column: int) -> str:
+        return f"{self.key}:{row}:{column}"
+
+    def given(self, symbol: Box | str, row: int, column: int) -> Expr:
+        """A cell as an operand, which lights the cell up."""
+        value = self.values[row][column]
+        assert value is not None
+        return given(symbol, value, cells=[self.cell(row, column)])
+
+
+class Role(StrEnum):
+    """What part a token, node, edge or mark plays. Each looks different without colour."""
+
+    PLAIN = "plain"
+    CHOSEN = "chosen"
+    RELATED = "related"
+    FADED = "faded"
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    role: Role = Role.PLAIN
+    under: str = ""
+    pick: Pick | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tokens(Figure):
+    """Lines of words, each with a label; a word with a pick can be clicked."""
+
+    lines: Sequence[tuple[str, Sequence[Token]]]
+
+
+@dataclass(frozen=True)
+class Node:
+    """A box at a place on a grid, holding a vector's numbers. `step` is where they come from."""
+
+    key: str
+    column: int
+    row: int
+    title: str
+    values: Sequence[Value] = ()
+    labels: Sequence[str] = ()
+    marked: Sequence[int] = ()
+    role: Role = Role.PLAIN
+    step: str = ""
+
+
+@dataclass(frozen=True)
+class Edge:
+    """An arrow between two nodes, or a loop from a node to itself."""
+
+    start: str
+    end: str
+    label: str = ""
+    role: Role = Role.PLAIN
+
+
+@dataclass(frozen=True, kw_only=True)
+class Network(Figure):
+    nodes: Sequence[Node]
+    edges: Sequence[Edge]

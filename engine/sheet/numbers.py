@@ -1,0 +1,169 @@
+"""Numbers in and out: the one parser and the one formatter."""
+
+import decimal
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+
+from engine.sheet.arithmetic import Number, is_finite, number, to_decimal
+from engine.sheet.refusal import Refusal, quote
+
+LARGEST, SMALLEST = 10**15, Fraction(1, 10**300)
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SIGNS = str.maketrans("−–—‐‑⁄·⋅∙*×X", "-----/xxxxxx", "\u200b\u200e\u200f\ufeff")
+_SUPERSCRIPT = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_NUMBER = re.compile(
+    r"(?P<sign>[+-]?) ?(?P<digits>[0-9.,][0-9., ']*?)"
+    r"(?:(?:[eE]| ?x ?10 ?(?:\^|xx|(?=-)) ?)[({]?(?P<exponent>[+-]?[0-9]{1,4})[)}]?)?"
+    r"(?P<percent> ?%)?"
+)
+_PLAIN = re.compile(r"(?P<whole>[0-9]*)(?:[.,](?P<part>[0-9]*))?")
+_GROUPED = re.compile(
+    r"(?P<whole>[1-9][0-9]{0,2}(?P<gap>[., '])[0-9]{3}(?:(?P=gap)[0-9]{3})*)"
+    r"(?:(?!(?P=gap))[.,](?P<part>[0-9]+))?"
+)
+_HALF_UP = decimal.Context(
+    prec=400, rounding=decimal.ROUND_HALF_UP, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN
+)
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A number as it was typed. `places` is None for a fraction, which claims to be exact."""
+
+    value: Fraction
+    places: int | None
+    significant: int
+
+
+def tidy(text: str) -> str:
+    """Spell signs, superscripts and spaces the plain way."""
+    if not text.isascii():
+        text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "_", text)  # or 1½ would come out as 11/2
+        text = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub(r"^\g<0>", text))
+    return text.translate(_SIGNS).strip()
+
+
+def parse(text: str) -> Typed:
+    """Read a decimal, a fraction, a percentage or scientific notation.
+
+    >>> parse("−0,50"), parse("4/6").value, parse("1.9 × 10⁻⁴").value
+    (Typed(value=Fraction(-1, 2), places=2, significant=2), Fraction(2, 3), Fraction(19, 100000))
+    """
+    top, slash, bottom = tidy(text).partition("/")
+    typed = _parse_decimal(top, text)
+    if slash:
+        divisor = _parse_decimal(bottom, text).value
+        if not divisor:
+            raise Refusal(f"{quote(text)} divides by zero, so it is not a number.")
+        typed = Typed(typed.value / divisor, None, 0)
+    if typed.value and not SMALLEST <= abs(typed.value) <= LARGEST:
+        raise Refusal(f"{quote(text)} is out of range: sizes run from 1e-300 to 1e15.")
+    return typed
+
+
+def _parse_decimal(text: str, whole_text: str) -> Typed:
+    text = re.sub(r"^([+-]?)10 ?\^", r"\g<1>1x10^", text.strip())
+    found = _NUMBER.fullmatch(text) if len(text) < 80 else None
+    parts = found and (_PLAIN.fullmatch(found["digits"]) or _GROUPED.fullmatch(found["digits"]))
+    if not found or not parts or not (parts["whole"] or parts["part"]):
+        raise Refusal(f"{quote(whole_text)} is not a number.")
+    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", text.lstrip("+- ")):
+        plain, dotted = text.replace(",", ""), text.replace(",", ".")
+        raise Refusal(f"{quote(whole_text)} could mean {plain} or {dotted}: type one of those.")
+    digits = re.sub(r"\D", "", parts["whole"]) + (parts["part"] or "")
+    places = len(parts["part"] or "") - int(found["exponent"] or 0) + 2 * bool(found["percent"])
+    value = int(found["sign"] + digits) * Fraction(10) ** -places
+    return Typed(value, places, len(digits.lstrip("0")))
+
+
+def read_number(text: str) -> Fraction:
+    if len(text) < 15 and text.isascii() and text.isdigit():  # most cells of most tables
+        return Fraction(int(text))
+    return parse(text).value
+
+
+def looks_numeric(text: str) -> bool:
+    """Whether this was meant as a number, even if it would be refused as one."""
+    return text.isdigit() or all(_NUMBER.fullmatch(p.strip()) for p in tidy(text[:80]).split("/"))
+
+
+def round_to(value: Number, places: int) -> Decimal:
+    """Round to so many decimal places; halves round up, away from zero."""
+    return to_decimal(value).quantize(_HALF_UP.scaleb(1, -places), context=_HALF_UP)
+
+
+def places_for(value: Number, significant: int) -> int:
+    """The decimal places that leave so many significant digits."""
+    return significant - 1 - to_decimal(value).adjusted()
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A number ready to print: `digits` × 10^`exponent`, and whether that is its exact value."""
+
+    digits: str
+    exponent: int = 0
+    exact: bool = True
+
+    def __str__(self) -> str:
+        return self.digits + (f" × 10{raised(self.exponent)}" if self.exponent else "")
+
+    @property
+    def plain(self) -> str:
+        """As a spreadsheet or a field reads it."""
+        digits = self.digits.replace("−", "-").replace("∞", "inf")
+        return f"{digits}e{self.exponent}" if self.exponent else digits
+
+
+def raised(exponent: int) -> str:
+    return str(exponent).translate(_RAISED)
+
+
+def show(
+    value: Number | float, significant: int = 4, *, places: int | None = None, whole: int = 6
+) -> Shown:
+    """Format a number: in full if exact in `whole` significant digits, and otherwise rounded.
+
+    >>> [str(show(v)) for v in (Fraction(1, 8), Fraction(2, 3), -6.69547, 3.08551e-7)]
+    ['0.125', '0.6667', '−6.695', '3.086 × 10⁻⁷']
+    >>> str(show(Fraction(1, 8), places=2))
+    '0.13'
+    """
+    value = number(value)
+    if not is_finite(value):
+        return Shown("∞" if value > 0 else "−∞")
+    if isinstance(value, Fraction) and value.denominator == 1 and abs(value) <= LARGEST:
+        return Shown(str(value).replace("-", "−"))
+    if not value:
+        return Shown("0", exact=False)
+    exact = False
+    if isinstance(value, Fraction):
+        rounded = round_to(value, places_for(value, whole) if places is None else places)
+        exact = rounded == value
+    if exact:
+        rounded = rounded.normalize(_HALF_UP)
+    elif places is not None and -1e9 < value < 1e9:
+        rounded = round_to(value, places)
+    else:
+        needed = places_for(round_to(value, places_for(value, significant)), significant)
+        rounded = round_to(value, max(needed, 1) if -1e9 < value < 1e9 else needed)
+    exponent = 0 if not rounded or -5 < rounded.adjusted() < 10 else rounded.adjusted()
+    digits = f"{rounded.scaleb(-exponent, _HALF_UP) if rounded else rounded.copy_abs():f}"
+    return Shown(digits.replace("-", "−"), exponent, exact)
+
+
+def about(value: Number | float) -> str:
+    """A number for a sentence: “0.25”, or “about 0.6667”."""
+    shown = show(value)
+    return str(shown) if shown.exact else f"about {shown}"
+
+
+def retype(value: Number | float) -> str:
+    """A number as input to another calculation: exact where it is, or else to ten digits."""
+    shown = show(value, 10, whole=15)
+    short = isinstance(value, Fraction) and value.denominator < 10**9
+    return str(value) if short and not shown.exact else shown.plain

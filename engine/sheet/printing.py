@@ -1,0 +1,141 @@
+"""Boxes as MathML, plain text and LaTeX."""
+
+import re
+import unicodedata
+from html import escape
+
+from engine.sheet.boxes import Box, Tag
+
+_SPACED = set("+−×=≈<>≤≥∣·⊙←→")
+_OPENERS = {"(", "[", "‖"}
+_LOWERED = str.maketrans("0123456789+−tijk", "₀₁₂₃₄₅₆₇₈₉₊₋ₜᵢⱼₖ")
+_RAISED = str.maketrans("0123456789−⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ")
+_ACCENTS = {"^": ("\u0302", "hat"), "~": ("\u0303", "tilde"), "¯": ("\u0304", "bar")}
+_LATEX = {
+    "−": "-", "×": r"\times ", "·": r"\cdot ", "≈": r"\approx ", "∣": r"\mid ", "∑": r"\sum ",
+    "∏": r"\prod ", "∞": r"\infty ", "⊙": r"\odot ", "⊤": r"\top ", "‖": r"\|", "∂": r"\partial ",
+    "∇": r"\nabla ", "⋯": r"\cdots ", "…": r"\ldots ", "≤": r"\le ", "≥": r"\ge ", "′": "'",
+    "←": r"\leftarrow ", "→": r"\to ", "∈": r"\in ", "≠": r"\ne ", "\u2062": r"\,", "°": r"^\circ ",
+    "𝒰": r"\mathcal{U}", "𝒱": r"\mathcal{V}", "%": r"\%", "#": r"\#",
+}  # fmt: skip
+_LATEX_TEXT = str.maketrans(
+    {c: "\\" + c for c in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+)
+
+
+def to_mathml(box: Box) -> str:
+    if box.tag is Tag.LABELLED:
+        return f'<mrow class="labelled">{"".join(map(to_mathml, box.parts))}</mrow>'
+    marks = (("step", box.step), ("from", box.source), ("cells", " ".join(box.cells)))
+    attributes = "".join(f' data-{name}="{escape(value)}"' for name, value in marks if value)
+    if box.tag is Tag.TABLE_ROW:
+        inside = "".join(f"<mtd>{to_mathml(part)}</mtd>" for part in box.parts)
+    elif box.tag is Tag.ROW:
+        inside = "".join(map(_spaced_mathml, box.parts, (*box.parts[1:], None)))
+    else:
+        inside = escape(box.text) + "".join(map(to_mathml, box.parts))
+    if box.tag is Tag.ACCENT:
+        attributes += ' accent="true"'
+    elif box.tag is Tag.FRACTION:
+        inside = "".join(f'<mrow displaystyle="true">{to_mathml(p)}</mrow>' for p in box.parts)
+    elif box.text in ("∑", "∏") and box.tag is Tag.SIGN:
+        attributes += ' largeop="false"'
+    elif box.text in ("‖", "/") and box.tag is Tag.SIGN:
+        attributes += ' lspace="0" rspace="0" stretchy="false"'
+    return f"<{box.tag}{attributes}>{inside}</{box.tag}>"
+
+
+def _spaced_mathml(box: Box, following: Box | None) -> str:
+    return to_mathml(box) + ('<mspace width="0.17em"></mspace>' if _apart(box, following) else "")
+
+
+def _apart(box: Box, following: Box | None) -> bool:
+    """Whether two neighbours would run together, as “log” and “x” would."""
+    if following is None or Tag.SIGN in (box.tag, following.tag):
+        return False
+    return not _bracketed(following) or _bracketed(box)
+
+
+def _bracketed(box: Box) -> bool:
+    return box.tag is Tag.ROW and len(box.parts) == 3 and box.parts[0].text in _OPENERS
+
+
+def to_text(box: Box) -> str:
+    parts = [to_text(part) for part in box.parts]
+    match box.tag:
+        case Tag.ROW:
+            for i, (part, following) in enumerate(zip(box.parts, box.parts[1:], strict=False)):
+                if part.tag is Tag.SIGN and part.text in _SPACED and i:
+                    parts[i] = f" {parts[i]} "
+                elif part.text in (",", "\u2062") or _apart(part, following):
+                    parts[i] += " "
+            return "".join(parts)
+        case Tag.FRACTION:
+            return "/".join(map(_held, parts))
+        case Tag.ROOT:
+            return "√" + _held(parts[0])
+        case Tag.SUB | Tag.SUP:
+            table, mark = (_LOWERED, "_") if box.tag is Tag.SUB else (_RAISED, "^")
+            script = parts[1].replace(" ", "")
+            small = all(ord(c) in table for c in script)
+            return parts[0] + (script.translate(table) if small else mark + _held(parts[1]))
+        case Tag.ACCENT:
+            return parts[0] + _ACCENTS[parts[1]][0]
+        case Tag.TABLE:
+            return ("; " if len(box.parts[0].parts) > 1 else ", ").join(parts)
+        case Tag.TABLE_ROW:
+            return " ".join(parts)
+        case Tag.LABELLED:
+            return f"{parts[0]} for {parts[1]}"
+    return {"∣": "|", "\u2062": ""}.get(box.text, box.text)
+
+
+def _held(text: str) -> str:
+    """Bracket whatever has a space or a slash outside brackets of its own."""
+    outside, changed = text, 1
+    while changed:
+        outside, changed = re.subn(r"\([^()]*\)", "", outside)
+    return f"({text})" if " " in outside or "/" in outside else text
+
+
+def latex_text(text: str) -> str:
+    return text.translate(_LATEX_TEXT)
+
+
+def to_latex(box: Box) -> str:
+    parts = [to_latex(part) for part in box.parts]
+    match box.tag:
+        case Tag.ROW:
+            tall = any(inner.tag in (Tag.FRACTION, Tag.TABLE) for inner in box.walk())
+            if _bracketed(box) and tall:
+                return rf"\left{parts[0]}{parts[1]}\right{parts[2]}"
+            gaps = map(_apart, box.parts, (*box.parts[1:], None))
+            return "".join(part + r"\," * gap for part, gap in zip(parts, gaps, strict=True))
+        case Tag.FRACTION:
+            return rf"\frac{{{parts[0]}}}{{{parts[1]}}}"
+        case Tag.ROOT:
+            return rf"\sqrt{{{parts[0]}}}"
+        case Tag.SUB | Tag.SUP:
+            base = f"{{{parts[0]}}}" if box.parts[0].parts else parts[0]
+            return f"{base}{'_' if box.tag is Tag.SUB else '^'}{{{parts[1]}}}"
+        case Tag.ACCENT:
+            return rf"\{_ACCENTS[box.parts[1].text][1]}{{{parts[0]}}}"
+        case Tag.TABLE:
+            return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
+        case Tag.TABLE_ROW:
+            return " & ".join(parts)
+        case Tag.LABELLED:
+            return r"\;".join(parts)
+        case Tag.WORD:
+            return rf"\text{{{latex_text(box.text)}}}"
+        case Tag.NAME if len(box.text) > 1:
+            return rf"\text{{{box.text}}}"
+    return "".join(map(_latex_character, box.text))
+
+
+def _latex_character(character: str) -> str:
+    name = unicodedata.name(character, "").replace("LAMDA", "LAMBDA").split()
+    if name[:1] == ["GREEK"]:
+        return "\\" + (name[-1].title() if "CAPITAL" in name else name[-1].lower()) + " "
+    return _LATEX.get(character, character)

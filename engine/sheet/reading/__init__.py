@@ -1,0 +1,1 @@
+"""What people type: tables, vectors, labelled lists and the fields that hold them."""

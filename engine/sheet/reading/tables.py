@@ -1,0 +1,190 @@
+"""Tables as they are pasted: from a spreadsheet, a PDF, a CSV file or Markdown."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from engine.sheet.arithmetic import Number, add, number
+from engine.sheet.numbers import looks_numeric, read_number, retype
+from engine.sheet.reading.labels import check_distinct, clean
+from engine.sheet.reading.lists import Matrix, Vector
+from engine.sheet.refusal import Refusal, counted, quote
+
+MOST_CELLS = 20_000
+
+_TOTAL = re.compile(r"(?:(?:row|col|column|grand) )?(?:totals?|sums?|[Σ∑]|count ?\(.*\)):?", re.I)
+_CORNER = re.compile(r"(?:terms?|words?|history|counts?|docs?|documents?|w|.*[/\\].*|)", re.I)
+_WIDE_GAP, _GAP = r"\s{2,}", r"\s+"
+
+Cells = list[list[str]]
+
+
+@dataclass(frozen=True)
+class TypedTable:
+    """Labelled numbers, and whichever totals came with them."""
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    values: Matrix
+    row_totals: Vector | None = None
+    column_totals: Vector | None = None
+    total: Fraction | None = None
+
+
+def read_table(text: str) -> TypedTable:
+    """Column labels, then labelled rows.
+
+    >>> table = read_table("Counts\\n\\n;pie;data;total\\ncherry;4;1,5;9")
+    >>> table.columns, [str(x) for x in table.values[0]], table.row_totals
+    (('pie', 'data'), ['4', '3/2'], (Fraction(9, 1),))
+    """
+    lines = [line for line in text.lstrip("\ufeff").splitlines() if line.strip()]
+    lines = [line for line in lines if not _is_rule(line)]
+    if len(lines) > MOST_CELLS or len(re.findall(r"\d[\d.]*", text)) > 3 * MOST_CELLS:
+        raise Refusal(f"The table is too large: the limit is {MOST_CELLS:,} cells.")
+    # The separator is the one that finds most rows to be a label and numbers.
+    separators = [s for s in "\t|;," if s in text] + [_WIDE_GAP, _GAP]
+    separator = max(separators, key=lambda s: _fit(_split(lines[:40], s)))
+    rows = _split(lines, separator)
+    columns, body = _heading(rows, spaced=separator == _GAP)
+    if len(columns) * len(body) > MOST_CELLS:
+        raise Refusal(f"The table is too large: the limit is {MOST_CELLS:,} cells.")
+    return _with_totals(columns, body)
+
+
+def _is_rule(line: str) -> bool:
+    return bool(re.fullmatch(r"[\s|:+=-]+|sep=.", line))
+
+
+def _split(lines: list[str], separator: str) -> Cells:
+    if separator == _WIDE_GAP:
+        rows = [re.split(separator, line.strip()) for line in lines]
+    elif separator == _GAP:
+        rows = [_spaced(line.split()) for line in lines]
+    else:
+        if separator == "|":
+            lines = [line.replace("**", "").replace("`", "") for line in lines]
+        try:
+            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise Refusal(f"The table cannot be read: {error}.") from None
+    rows = [[cell.strip() for cell in row] for row in rows]
+    rows = [row for row in rows if any(row)]
+    used = sorted({i for row in rows for i, cell in enumerate(row) if cell})
+    rows = [[row[i] for i in used if i < len(row)] for row in rows]
+    for row in rows:
+        while not row[-1]:
+            row.pop()
+    return rows
+
+
+def _spaced(words: list[str]) -> list[str]:
+    """Cells split by single spaces: all the words before the first number are the label."""
+    first = next((i for i, word in enumerate(words) if looks_numeric(word)), 1)
+    return [" ".join(words[:first]), *words[first:]]
+
+
+def _is_data(row: list[str]) -> bool:
+    return len(row) > 1 and bool(row[0]) and all(map(looks_numeric, row[1:]))
+
+
+def _fit(rows: Cells) -> tuple[int, bool, int]:
+    data = [row for row in rows if _is_data(row)]
+    widths = {len(row) for row in data}
+    headed = any(len(row) > 1 and len(row) in widths for row in rows if not _is_data(row))
+    return len(data), headed, 0 if data else sum(len(row) > 1 for row in rows)
+
+
+def _heading(rows: Cells, *, spaced: bool) -> tuple[list[str], Cells]:
+    """The column labels and the rows below them. Whatever stands above is a title."""
+    widths = Counter(len(row) for row in rows if _is_data(row))
+    if not widths:
+        if len(rows) < 2 or len(rows[-1]) < 2:
+            raise Refusal("A table needs a row of column labels, then labelled rows of numbers.")
+        return rows[-2][1:] or rows[-2], rows[-1:]
+    width = widths.most_common(1)[0][0]
+    first = next(i for i, row in enumerate(rows) if _is_data(row) and len(row) >= width)
+    cornered = [i for i in range(first) if not rows[i][0] and len(rows[i]) >= width]
+    fitting = [i for i in range(first) if len(rows[i]) in (width - 1, width, width + 1)]
+    wordy = [i for i in fitting if not any(map(looks_numeric, rows[i][1:]))]
+    if candidates := cornered or wordy or fitting:
+        at = candidates[-1]
+    elif first and len(rows[first - 1]) > 1 and not _CORNER.fullmatch(rows[first][0]):
+        at = first - 1
+    elif _CORNER.fullmatch(rows[first][0]):  # numbered columns, as in “term,1,2,3”
+        at = first
+    else:
+        raise Refusal(f"The row {quote(rows[first][0])} has no row of column labels above it.")
+    heading = rows[at]
+    if len(heading) != width - 1 or not heading[0]:
+        if spaced and not _CORNER.fullmatch(heading[0]):
+            raise Refusal(
+                f"The rows have {counted(width - 1, 'number')}, but the heading "
+                f"{quote(' '.join(heading))} has {counted(len(heading), 'word')}. "
+                "Put commas or tabs between the columns."
+            )
+        heading = heading[1:]
+    return heading, rows[at + 1 :]
+
+
+def _with_totals(columns: list[str], body: Cells) -> TypedTable:
+    columns, labels = [clean(c) for c in columns], [clean(row[0]) for row in body]
+    if not body:
+        raise Refusal("The table has column labels but no rows of numbers.")
+    if "" in columns:
+        raise Refusal(f"Column {columns.index('') + 1} has no label.")
+    has_column = len(columns) > 1 and bool(_TOTAL.fullmatch(columns[-1]))
+    has_row = len(labels) > 1 and bool(_TOTAL.fullmatch(labels[-1]))
+    width, height = len(columns) - has_column, len(labels) - has_row
+    numbers = [
+        _numbers(row, i, columns, width if i == height else len(columns))
+        for i, row in enumerate(body)
+    ]
+    check_distinct(columns[:width], "column")
+    check_distinct(labels[:height], "row")
+    return TypedTable(
+        tuple(labels[:height]),
+        tuple(columns[:width]),
+        tuple(row[:width] for row in numbers[:height]),
+        tuple(row[width] for row in numbers[:height]) if has_column else None,
+        numbers[-1][:width] if has_row else None,
+        numbers[-1][width] if has_row and len(numbers[-1]) > width else None,
+    )
+
+
+def _numbers(row: list[str], index: int, columns: list[str], fewest: int) -> Vector:
+    label, *cells = row
+    if not label:
+        raise Refusal(f"Row {index + 1} has no label.")
+    if not fewest <= len(cells) <= len(columns):
+        have, need = counted(len(cells), "number"), counted(len(columns), "column")
+        raise Refusal(f"The row {quote(label)} has {have}, but the table has {need}.")
+    numbers = []
+    for column, cell in zip(columns, cells, strict=False):
+        try:
+            numbers.append(read_number(cell))
+        except Refusal as refusal:
+            cause = refusal.message if cell else "the cell is empty. Type 0 if it is zero."
+            raise Refusal(f"Row {quote(label)}, column {quote(column)}: {cause}") from None
+    return tuple(numbers)
+
+
+def write_table(
+    rows: Sequence[str], columns: Sequence[str], values: Iterable[Iterable[Number | float]]
+) -> str:
+    """A table that `read_table` reads back, even if its last word happens to be “sum”."""
+    lines = [list(line) for line in values]
+    if _TOTAL.fullmatch(columns[-1]):
+        columns, lines = [*columns, "total"], [[*line, add(*map(number, line))] for line in lines]
+    if _TOTAL.fullmatch(rows[-1]):
+        sums = [add(*map(number, column)) for column in zip(*lines, strict=True)]
+        rows, lines = [*rows, "total"], [*lines, [*sums]]
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(["", *columns])
+    writer.writerows([row, *map(retype, line)] for row, line in zip(rows, lines, strict=True))
+    return out.getvalue().rstrip("\n")

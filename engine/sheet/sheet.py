@@ -1,0 +1,169 @@
+"""The sheet: a calculation's named steps and figures, in reading order."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from engine.sheet.arithmetic import is_nan, to_decimal
+from engine.sheet.boxes import Box
+from engine.sheet.expr import Expr, Mistake, Op, Operand, beware, lift, named
+from engine.sheet.figures import Figure
+from engine.sheet.refusal import Refusal, quote
+
+AnyFigure = TypeVar("AnyFigure", bound=Figure)
+Words = str | tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A number, vector or matrix. Keys `h.1`, `h.2`, … together make the value `h`."""
+
+    key: str
+    title: str
+    why: str
+    expr: Expr
+
+    @cached_property
+    def operands(self) -> tuple[Expr, ...]:
+        """The givens, earlier steps and asides that the step reads."""
+        return tuple(_operands(x.body for x in self.expr.scalars() if x.body))
+
+
+@dataclass(frozen=True, eq=False)
+class WordStep:
+    """A step whose result is a word or a list of words."""
+
+    key: str
+    title: str
+    why: str
+    words: Words
+    operands: tuple[Expr, ...]
+    wrong: Mapping[Mistake, Words]
+
+
+@dataclass(frozen=True)
+class Onward:
+    """A result that another calculation can take; `inputs` is called only if it is sent."""
+
+    title: str
+    calculation: str
+    inputs: Callable[[], Mapping[str, str]]
+
+
+Part = Section | Step | WordStep | Figure
+
+
+def _operands(roots: Iterable[Expr]) -> Iterator[Expr]:
+    pending, seen = list(roots)[::-1], set()
+    while pending:
+        expr = pending.pop()
+        if expr in seen:
+            continue
+        seen.add(expr)
+        if expr.op in (Op.GIVEN, Op.NAME):
+            yield expr
+        if not expr.address:
+            pending += [expr.body] if expr.body else expr.args[::-1]
+
+
+def within(address: str, key: str) -> bool:
+    """Whether an address such as `h.2.1` is `key` or lies inside it."""
+    return address == key or address.startswith(key + ".")
+
+
+@dataclass
+class Sheet:
+    parts: list[Part] = field(default_factory=list)
+    conventions: list[str] = field(default_factory=list)
+    onward: list[Onward] = field(default_factory=list)
+    headline: list[str] = field(default_factory=list)
+    """The keys of the steps that are the answer."""
+
+    def step(
+        self,
+        key: str,
+        title: str,
+        symbol: Box | str,
+        rule: Operand,
+        why: str,
+        *,
+        wrong: Mapping[Mistake, Operand] | None = None,
+        labels: Sequence[str] = (),
+    ) -> Expr:
+        """Add a step, and return it for later steps to use. `labels` name a vector's rows."""
+        expr = named(symbol, beware(lift(rule), wrong or {}), key, labels)
+        if any(map(is_nan, expr.values())):
+            raise Refusal(f"The step {quote(title)} is undefined or too large for these numbers.")
+        self.parts.append(Step(key, title, why, expr))
+        return expr
+
+    def words(
+        self,
+        key: str,
+        title: str,
+        words: Words,
+        why: str,
+        *,
+        uses: Iterable[Expr] = (),
+        wrong: Mapping[Mistake, Words] | None = None,
+    ) -> None:
+        operands = tuple(_operands(x for expr in uses for x in expr.scalars()))
+        self.parts.append(WordStep(key, title, why, words, operands, wrong or {}))
+
+    def show(self, figure: AnyFigure) -> AnyFigure:
+        self.parts.append(figure)
+        return figure
+
+    def section(self, title: str, note: str = "") -> None:
+        self.parts.append(Section(title, note))
+
+    @property
+    def steps(self) -> list[Step | WordStep]:
+        return [part for part in self.parts if isinstance(part, Step | WordStep)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [part for part in self.parts if isinstance(part, Figure)]
+
+    def sources(self, step: Step | WordStep) -> list[Step | WordStep]:
+        """The earlier steps that a step reads directly."""
+        keys = set()
+        for address in {operand.address for operand in step.operands}:
+            while address:
+                keys.add(address)
+                address = address.rpartition(".")[0]
+        return [earlier for earlier in self.steps if earlier.key in keys]
+
+    def leading_to(self, keys: Iterable[str]) -> list[Step | WordStep]:
+        """The steps under these keys and all that they depend on, in order."""
+        keys, steps = list(keys), self.steps
+        needed = {step for step in steps if any(within(step.key, key) for key in keys)}
+        for step in reversed(steps):
+            if step in needed:
+                needed.update(self.sources(step))
+        return [step for step in steps if step in needed]
+
+    def values(self) -> dict[str, Any]:
+        """Every step's value, as JSON holds it."""
+        found: dict[str, Any] = {}
+        for step in self.steps:
+            value = _plain(step.expr) if isinstance(step, Step) else step.words
+            value = list(value) if isinstance(value, tuple) else value
+            key, dot, _ = step.key.partition(".")
+            found[key] = [*found.get(key, []), value] if dot else value
+        return found
+
+
+def _plain(expr: Expr) -> Any:
+    if expr.items:
+        return [_plain(item) for item in expr]
+    value = float(to_decimal(expr.value))
+    return value if math.isfinite(value) else str(value)
