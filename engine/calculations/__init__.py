@@ -1,1 +1,33 @@
-"""One module per worked calculation."""
+"""One module per worked calculation, and the registry of them.
+
+>>> calculation("ppmi").run({"example": "fruit", "context": "data"}).values()["ppmi"]
+0.0
+"""
+
+from functools import cache
+from importlib import import_module
+
+from engine.calculations.base import Calculation
+from engine.sheet.reading.labels import unknown
+from engine.sheet.refusal import Refusal
+
+# In teaching order. Each is the `CALCULATION` of the module with its name.
+NAMES = (
+    "tfidf",
+    "ppmi",
+    "ngram",
+    "sentence",
+    "rnn",
+)
+
+
+@cache
+def calculation(name: str) -> Calculation:
+    if name not in NAMES:
+        raise Refusal(unknown(NAMES, name, "the calculations"))
+    found: Calculation = import_module(f"{__name__}.{name.replace('-', '_')}").CALCULATION
+    return found
+
+
+def calculations() -> list[Calculation]:
+    return [calculation(name) for name in NAMES]

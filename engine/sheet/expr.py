@@ -59,11 +59,16 @@ PRIMITIVES: Mapping[Op, Callable[..., Number]] = {
 
 @dataclass(frozen=True)
 class Mistake:
-    """A named wrong rule. `cause` follows the learner's number: “3.035 is what ln gives…”."""
+    """A named wrong rule. `cause` follows the learner's number: “3.035 is what ln gives…”.
+
+    Equal mistakes are made together, wherever they stand in a sheet. `variant` tells apart the
+    different ways of making one.
+    """
 
     id: str
     name: str
     cause: str
+    variant: int = 0
 
 
 @dataclass(frozen=True, eq=False, repr=False)

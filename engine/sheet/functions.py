@@ -1,5 +1,6 @@
 """The functions that formulas use. A branch on a computed value is one of these, never an `if`."""
 
+import math
 from enum import StrEnum
 
 from engine.sheet.expr import (
@@ -24,6 +25,10 @@ class Base(StrEnum):
     @property
     def log(self) -> str:
         return {"2": "log₂", "10": "log₁₀", "e": "ln"}[self]
+
+    @property
+    def number(self) -> float:
+        return math.e if self is Base.E else float(self)
 
 
 def _wrong_base(used: Base, right: Base) -> Mistake:

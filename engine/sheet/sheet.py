@@ -86,6 +86,8 @@ class Sheet:
     onward: list[Onward] = field(default_factory=list)
     headline: list[str] = field(default_factory=list)
     """The keys of the steps that are the answer."""
+    whole: dict[str, list[Any]] = field(default_factory=dict)
+    """Values too long to be steps, such as a score for every document of a corpus."""
 
     def step(
         self,
@@ -159,7 +161,7 @@ class Sheet:
             value = list(value) if isinstance(value, tuple) else value
             key, dot, _ = step.key.partition(".")
             found[key] = [*found.get(key, []), value] if dot else value
-        return found
+        return found | self.whole
 
 
 def _plain(expr: Expr) -> Any:

@@ -1,0 +1,110 @@
+"""What a calculation is: typed inputs, a pure function to a sheet, examples and problems."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from random import Random
+from typing import Any
+
+from engine.corpora import corpora
+from engine.sheet.reading.fields import Field, fields_of, read_inputs
+from engine.sheet.reading.labels import unknown
+from engine.sheet.refusal import Refusal
+from engine.sheet.sheet import Sheet
+
+Typed = Mapping[str, str]
+
+
+class Chapter(StrEnum):
+    """The parts of the course, in teaching order."""
+
+    COUNTS = "Vectors from counts"
+    LEARNED = "Learned word vectors"
+    NGRAMS = "N-gram language models"
+    RNNS = "Recurrent networks"
+
+
+@dataclass(frozen=True)
+class Example:
+    slug: str
+    title: str
+    inputs: Typed
+    credit: str = ""
+
+
+def from_corpus(slug: str, **inputs: str) -> Example:
+    """An example on a shipped text or table."""
+    corpus = corpora()[slug]
+    source = {"text": corpus.text} if corpus.text else {"table": corpus.table}
+    return Example(slug, corpus.title, source | inputs, corpus.credit)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A drawn problem. Its tables, texts and vectors are shown; `question` states the rest.
+
+    `answer` is the key of the step, or the value, that the question asks for.
+    """
+
+    inputs: Typed
+    question: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class Calculation:
+    """`sources` are alternative forms of input, each named after its main field."""
+
+    name: str
+    title: str
+    summary: str
+    chapter: Chapter
+    inputs: type
+    work: Callable[[Any], Sheet]
+    examples: tuple[Example, ...]
+    draw: Callable[[Random], Problem]
+    sources: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def fields(self) -> Mapping[str, Field]:
+        return fields_of(self.inputs)
+
+    def all_examples(self) -> dict[str, Example]:
+        """Its own examples, and then every other shipped text if it takes one."""
+        examples = {example.slug: example for example in self.examples}
+        if "text" in self.fields:
+            for slug, corpus in corpora().items():
+                if corpus.text and slug not in examples:
+                    examples[slug] = from_corpus(slug)
+        return examples
+
+    def expand(self, typed: Typed) -> dict[str, str]:
+        """The inputs, with `example=SLUG` spelt out under whatever else was typed."""
+        rest = {name: value for name, value in typed.items() if name != "example"}
+        if not (slug := typed.get("example")):
+            return rest
+        examples = self.all_examples()
+        if slug not in examples:
+            raise Refusal(unknown(list(examples), slug, "the examples"), "example")
+        return {**examples[slug].inputs, **rest}
+
+    def sources_in(self, typed: Typed) -> list[str]:
+        return [name for name in self.sources if typed.get(name, "").strip()]
+
+    def applies(self, name: str, source: str) -> bool:
+        sources = self.fields[name].sources
+        return not sources or source in sources
+
+    def run(self, typed: Typed) -> Sheet:
+        """Read what was typed and work it through, or raise `Refusal`."""
+        typed = self.expand(typed)
+        inputs = read_inputs(self.inputs, typed)
+        source, *others = self.sources_in(typed) or [""]
+        if others:
+            raise Refusal(f"Give {source} or {others[0]}, not both.", others[0])
+        for name, text in typed.items():
+            if source and text.strip() not in ("", self.fields[name].default):
+                if not self.applies(name, source):
+                    goes_with = " or ".join(self.fields[name].sources)
+                    raise Refusal(f"This goes with {goes_with}, not with {source}.", name)
+        return self.work(inputs)

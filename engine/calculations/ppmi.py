@@ -1,0 +1,233 @@
+"""Positive pointwise mutual information, for one cell of a word–context table."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+
+from engine.calculations.base import Calculation, Chapter, Example, Problem, from_corpus
+from engine.calculations.shared.counts import Counts, Excerpt, column_sum, row_sum
+from engine.calculations.shared.drawing import WORD_CONTEXTS
+from engine.calculations.shared.windows import CountInputs, choose_cell
+from engine.numerics import weights
+from engine.sheet.boxes import sym
+from engine.sheet.expr import Expr, Mistake, beware, given, total, written
+from engine.sheet.figures import Table
+from engine.sheet.functions import Base, log, maximum
+from engine.sheet.numbers import show
+from engine.sheet.reading import fields
+from engine.sheet.reading.tables import write_table
+from engine.sheet.refusal import Refusal
+from engine.sheet.sheet import Sheet
+
+NOT_CLIPPED = Mistake(
+    "not-clipped", "Negative PMI not clipped", "is the PMI; PPMI replaces a negative PMI by 0"
+)
+TOTALS_SUMMED = Mistake(
+    "totals-summed",
+    "Totals added into the grand total",
+    "is what you get by adding the totals in with the cells; N counts each cell once",
+)
+WRONG_MARGINAL = Mistake(
+    "wrong-marginal",
+    "The wrong marginal",
+    "comes from the wrong total: the word's is its row, and the context's is its column",
+)
+COUNTS_USED = Mistake(
+    "counts-for-probabilities",
+    "Counts used as probabilities",
+    "is what the raw counts give; divide each of them by N first",
+)
+NUMBERS, CELLS = ("pair_count",), ("table", "text")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs(CountInputs):
+    pair_count: Fraction | None = fields.number("Count of the pair", 0, sources=NUMBERS)
+    word_count: Fraction | None = fields.number("Count of the word", 0, sources=NUMBERS)
+    context_count: Fraction | None = fields.number("Count of the context", 0, sources=NUMBERS)
+    total: Fraction | None = fields.number("Total count", 0, sources=NUMBERS)
+    word: str | None = fields.line("Word", picked=True)
+    context: str | None = fields.line("Context", picked=True)
+    add_k: Fraction = fields.number("Add k to every cell", 0, default="0", convention=True)
+    alpha: Fraction = fields.number(
+        "Context power α", 0.01, 2, default="1", help="0.75 is usual.", convention=True
+    )
+    base: Base = fields.choice("Logarithm", {"2": "base 2", "10": "base 10", "e": "natural"}, Base)
+
+
+def work(inputs: Inputs) -> Sheet:
+    sheet = Sheet(headline=["ppmi"], conventions=[f"Logarithms are {inputs.base.log}."])
+    numbers = (inputs.pair_count, inputs.word_count, inputs.context_count, inputs.total)
+    if any(number is not None for number in numbers):
+        w, c = inputs.word or "word", inputs.context or "context"
+        _pmi_steps(sheet, inputs, w, c, *_four_numbers(sheet, inputs, w, c))
+        return sheet
+
+    counts = inputs.counts()
+    for name, changed in (("add_k", inputs.add_k), ("alpha", inputs.alpha != 1)):
+        if changed and counts.partial:
+            raise Refusal("Smoothing needs the whole table, and this is only part of one.", name)
+    counts = counts.plus(inputs.add_k)
+    r, col = choose_cell(counts, inputs.word, inputs.context)
+    w, c = counts.rows[r], counts.columns[col]
+    excerpt = Excerpt.around(counts, r, col)
+    i, j = excerpt.chosen
+    added = f", with {show(inputs.add_k)} added to every cell" if inputs.add_k else ""
+    table = sheet.show(excerpt.counts_table(f"Counts{added}"))
+    sheet.conventions += inputs.counting
+
+    cells = column_sum(table, -1, "∑_w ∑_c C(w, c)")
+    n = sheet.step(
+        "total", "Add up the whole table", "N", cells,
+        "Every probability is a share of all the pairs counted. Adding the row totals counts "
+        "each cell once.",
+        wrong={TOTALS_SUMMED: 2 * cells, replace(TOTALS_SUMMED, variant=1): 4 * cells},
+    )  # fmt: skip
+    word_count = sheet.step(
+        "word_count", f"Add up the row for “{w}”", sym("C({})", w),
+        row_sum(table, i, sym("∑_c C({}, c)", w)),
+        "This is how often the word is seen with any context at all.",
+    )  # fmt: skip
+    context_count = sheet.step(
+        "context_count", f"Add up the column for “{c}”", sym("C({})", c),
+        column_sum(table, j, sym("∑_w C(w, {})", c)),
+        "This is how often the context is seen with any word at all.",
+    )  # fmt: skip
+    for name, count, label in (("word", word_count, w), ("context", context_count, c)):
+        if not count.value:
+            raise Refusal(f"“{label}” has no counts at all, so its PMI is undefined.", name)
+    powered = _powered_total(counts, excerpt, table, inputs.alpha) if inputs.alpha != 1 else None
+    pair = table.given(sym("C({}, {})", w, c), i, j)
+    _pmi_steps(sheet, inputs, w, c, pair, word_count, context_count, n, powered)
+    _show_tables(sheet, inputs, excerpt)
+    return sheet
+
+
+def _four_numbers(sheet: Sheet, inputs: Inputs, w: str, c: str) -> tuple[Expr, Expr, Expr, Expr]:
+    for name in ("pair_count", "word_count", "context_count", "total"):
+        if getattr(inputs, name) is None:
+            raise Refusal("All four counts are needed.", name)
+        if name != "pair_count" and not getattr(inputs, name):
+            raise Refusal("This must be more than 0.", name)
+    assert inputs.pair_count is not None and inputs.word_count and inputs.context_count
+    assert inputs.total
+    if inputs.pair_count > min(inputs.word_count, inputs.context_count):
+        raise Refusal("A pair cannot be seen more often than its word or context.", "pair_count")
+    if max(inputs.word_count, inputs.context_count) > inputs.total:
+        raise Refusal("The total cannot be less than the word's or the context's count.", "total")
+    if inputs.add_k or inputs.alpha != 1:
+        raise Refusal("Smoothing needs the whole table.", "add_k" if inputs.add_k else "alpha")
+    why = "Every probability is a share of all the pairs counted."
+    return (
+        given(sym("C({}, {})", w, c), inputs.pair_count),
+        given(sym("C({})", w), inputs.word_count),
+        given(sym("C({})", c), inputs.context_count),
+        sheet.step("total", "Take the total", "N", inputs.total, why),
+    )
+
+
+def _column_totals(counts: Counts) -> weights.Floats:
+    return np.asarray(counts.column_sums + float(counts.added) * len(counts.rows), dtype=float)
+
+
+def _powered_total(counts: Counts, excerpt: Excerpt, table: Table, alpha: Fraction) -> Expr:
+    last = len(table.rows) - 1
+    terms = [table.given("C", last, j) ** alpha for j in range(len(excerpt.columns))]
+    hidden = np.delete(_column_totals(counts), excerpt.columns)
+    if len(hidden):
+        terms.append(given("others", float((hidden ** float(alpha)).sum())))
+    return written("∑_c C(c)^α", total(terms))
+
+
+def _pmi_steps(
+    sheet: Sheet,
+    inputs: Inputs,
+    w: str,
+    c: str,
+    pair: Expr,
+    word_count: Expr,
+    context_count: Expr,
+    n: Expr,
+    powered_total: Expr | None = None,
+) -> None:
+    p_joint = sheet.step(
+        "p_joint", "How likely the pair is", sym("P({}, {})", w, c), pair / n,
+        "The cell's share of the whole table: how often the two really occur together.",
+    )  # fmt: skip
+    p_word = sheet.step(
+        "p_word", "How likely the word is", sym("P({})", w),
+        beware(word_count, {WRONG_MARGINAL: context_count}) / n,
+        "The row's share of the whole table.",
+    )  # fmt: skip
+    rule = beware(context_count, {replace(WRONG_MARGINAL, variant=1): word_count}) / n
+    why = "The column's share of the whole table."
+    if powered_total:
+        rule = context_count ** given("α", inputs.alpha) / powered_total
+        why = "A power below 1 gives rare contexts a larger share, which tames their high PMI."
+        sheet.conventions.append(f"Only P(context) is smoothed, with α = {show(inputs.alpha)}.")
+    p_context = sheet.step("p_context", "How likely the context is", sym("P({})", c), rule, why)
+
+    ratio = p_joint / (p_word * p_context)
+    raw = pair / (word_count * context_count)
+    meaning = f"The pair is seen {'more' if ratio.value > 1 else 'less'} often than chance"
+    if not pair.value:
+        meaning = "The pair is never seen, and the logarithm of 0 is −∞"
+    elif ratio.value == 1:
+        meaning = "The pair is seen exactly that often"
+    pmi = sheet.step(
+        "pmi", "Compare with chance", sym("PMI({}, {})", w, c),
+        log(beware(ratio, {COUNTS_USED: raw}), inputs.base),
+        f"Independent words would meet with the product of their probabilities. {meaning}.",
+    )  # fmt: skip
+    sheet.step(
+        "ppmi", "Keep only what is positive", sym("PPMI({}, {})", w, c), maximum(pmi, 0),
+        "“Less often than chance” takes an enormous corpus to measure, so a negative PMI "
+        "becomes 0 and a positive one is kept.",
+        wrong={NOT_CLIPPED: pmi},
+    )  # fmt: skip
+
+
+def _show_tables(sheet: Sheet, inputs: Inputs, excerpt: Excerpt) -> None:
+    smoothed = None
+    if inputs.alpha != 1:
+        shares = weights.context_probabilities(_column_totals(excerpt.counts), float(inputs.alpha))
+        smoothed = shares[list(excerpt.columns)]
+    pmi = weights.pmi(*excerpt.margins(), inputs.base.number, smoothed)
+    sheet.section("The whole table")
+    sheet.show(excerpt.table("pmi-table", "PMI", pmi.tolist(), places=2))
+    sheet.show(excerpt.table("ppmi-table", "PPMI", np.maximum(pmi, 0).tolist(), places=2))
+
+
+def draw(rng: Random) -> Problem:
+    words, contexts = rng.choice(WORD_CONTEXTS)
+    cells = [[rng.randint(1, 9) for _ in contexts] for _ in words]
+    for i, row in enumerate(cells):
+        row[i] = rng.randint(12, 40)
+    r = rng.randrange(len(words))
+    w, c = words[r], contexts[r if rng.random() < 0.7 else (r + 1) % len(contexts)]
+    inputs = {"table": write_table(words, contexts, cells), "word": w, "context": c}
+    question = f"The table counts words near their contexts. Find PPMI({w}, {c}), using log₂."
+    return Problem(inputs, question, "ppmi")
+
+
+CALCULATION = Calculation(
+    name="ppmi",
+    title="PPMI",
+    summary="Do two words meet more often than chance? From counts to pointwise mutual information.",
+    chapter=Chapter.COUNTS,
+    inputs=Inputs,
+    work=work,
+    draw=draw,
+    sources={"table": "A table", "text": "A text", "pair_count": "Four counts"},
+    examples=(
+        from_corpus("fruit", word="cherry", context="pie"),
+        from_corpus("drinks", window="1", word="drink", context="hot"),
+        Example(
+            "four-counts",
+            "Four counts",
+            {"pair_count": "12", "word_count": "300", "context_count": "80", "total": "10000"},
+        ),
+    ),
+)

@@ -1,0 +1,109 @@
+"""A simple RNN read a word at a time: hidden states, predictions and loss."""
+
+from dataclasses import dataclass
+from random import Random
+
+from engine.calculations.base import Calculation, Chapter, Example, Problem
+from engine.calculations.shared.recurrent import (
+    Moment,
+    SequenceInputs,
+    draw_network,
+    mean_loss,
+    read_sequence,
+)
+from engine.calculations.shared.unrolled import folded, unrolled
+from engine.sheet.figures import Role, Token, Tokens
+from engine.sheet.functions import exp
+from engine.sheet.reading import fields
+from engine.sheet.sheet import Sheet
+
+CATS = Example(
+    "cats",
+    "Cats chase mice",
+    {
+        "embeddings": "cats 1 0\nchase 0 1\nmice 1 -1",
+        "W": "0.9 -0.4\n0.2 0.8",
+        "U": "0.1 -0.6\n0.5 0.3",
+        "V": "-1 -1\n2 0\n-1 2",
+        "sentence": "cats chase mice",
+    },
+    "The weights are made up, to be easy to work by hand.",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs(SequenceInputs):
+    step: int | None = fields.whole(
+        "Stop after step", 1, help="Blank reads it all.", picked=True, convention=True
+    )
+
+
+def work(inputs: Inputs) -> Sheet:
+    network, readings = read_sequence(inputs)
+    sheet = Sheet(conventions=network.conventions)
+    if inputs.embeddings:
+        sheet.conventions.append("The last word is predicted but not read. Losses use ln.")
+    stop = min(inputs.step or len(readings), len(readings))
+    moments: list[Moment] = []
+    for t, reading in enumerate(readings[:stop], start=1):
+        sheet.section(f"Time {t}: reading " + (f"“{reading.label}”" if inputs.embeddings else reading.label))
+        moments.append(network.advance(sheet, t, moments[-1].h if moments else network.h0, reading))
+    sheet.headline.append(f"h.{stop}")
+
+    losses = [moment.loss for moment in moments if moment.loss]
+    if len(losses) == len(readings):
+        sheet.section("The whole sequence")
+        sheet.step(
+            "perplexity", "Undo the logarithm", "PP", exp(mean_loss(sheet, losses)),
+            "Perplexity is the number of equally likely words that would give this loss.",
+        )  # fmt: skip
+        sheet.headline[:] = ["loss", "perplexity"]
+
+    stops = [
+        Token(
+            reading.label,
+            Role.CHOSEN if t == stop else Role.RELATED if t < stop else Role.PLAIN,
+            f"time {t}",
+            {"step": str(t) if t < len(readings) else ""},
+        )
+        for t, reading in enumerate(readings, start=1)
+    ]
+    stepper = Tokens(key="stepper", title="Step through it", lines=[("Read as far as", stops)])
+    sheet.parts[:0] = [stepper, unrolled(network, moments, readings[stop:])]
+    sheet.section("One cell, used again and again")
+    sheet.show(folded(network))
+    return sheet
+
+
+def draw(rng: Random) -> Problem:
+    words, inputs = draw_network(rng)
+    sentence = " ".join(words)
+    answer, asked = rng.choice(
+        (
+            ("h.2", f"the hidden state after “{words[0]} {words[1]}”"),
+            ("losses.2", f"the loss for “{words[2]}” after “{words[0]} {words[1]}”"),
+        )
+    )
+    question = f"A simple RNN with tanh starts from h₀ = 0 and reads “{sentence}”. Find {asked}."
+    return Problem(inputs | {"sentence": sentence}, question, answer)
+
+
+CALCULATION = Calculation(
+    name="rnn",
+    title="RNN language model",
+    summary="Run a recurrent network by hand, a word at a time, from embeddings to loss.",
+    chapter=Chapter.RNNS,
+    inputs=Inputs,
+    work=work,
+    draw=draw,
+    sources={"embeddings": "Words", "inputs": "Input vectors"},
+    examples=(
+        CATS,
+        Example(
+            "memory",
+            "A fading memory",
+            {"inputs": "1\n0\n0\n0", "W": "1", "U": "0.5", "activation": "relu"},
+            CATS.credit,
+        ),
+    ),
+)

@@ -1,0 +1,219 @@
+"""A sentence's probability and perplexity, by the chain rule over an n-gram model."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+
+from engine.calculations.base import Calculation, Chapter, Example, Problem, from_corpus
+from engine.calculations.shared.drawing import sentences
+from engine.calculations.shared.ngram_models import History, ModelInputs
+from engine.calculations.shared.ngram_rules import Model, probability_symbol
+from engine.calculations.shared.texts import words_among
+from engine.numerics.tokens import END, START
+from engine.sheet.expr import Expr, Mistake, beware, given, product, total, written
+from engine.sheet.functions import Base, log
+from engine.sheet.numbers import read_number
+from engine.sheet.reading import fields
+from engine.sheet.reading.labels import clean
+from engine.sheet.refusal import Refusal, quote
+from engine.sheet.sheet import Sheet
+
+MOST_WORDS = 60
+NO_MARKERS = Mistake(
+    "no-markers",
+    "Sentence markers left out",
+    "is what you get without the factors for <s> and </s>; starting and stopping count too",
+)
+NO_END = Mistake(
+    "no-markers", NO_MARKERS.name, "is what you get without the last factor, the one for </s>"
+)
+START_COUNTED = Mistake(
+    "start-counted",
+    "<s> counted in perplexity",
+    "comes from counting <s> in N; it is never predicted, so N is the number of factors",
+)
+
+_LOGS = {Base.E: "ln", Base.TWO: "log_2", Base.TEN: "log_10"}
+Pair = tuple[History, str]
+_GIVEN = re.compile(r"(?:[Pp] ?\((?P<inside>.+)\)|(?P<bare>.+?)) ?[=:≈] ?(?P<number>[^=]+?)[,;]?")
+
+
+def _folded(history: History, word: str) -> Pair:
+    return tuple(w.casefold() for w in history), word.casefold()
+
+
+def read_given(text: str) -> dict[Pair, Fraction]:
+    """Lines of `word | history = p`, with or without P( ) round the words."""
+    found = {}
+    for line in filter(None, (" ".join(line.split()) for line in text.splitlines())):
+        match = _GIVEN.fullmatch(line) if len(line) < 300 else None
+        word, _, history = clean(match["inside"] or match["bare"]).replace("∣", "|").partition("|") if match else ("", "", "")
+        if not match or len(word.split()) != 1:
+            raise Refusal(f"The line {quote(line)} should read “word | history = probability”.")
+        value = read_number(match["number"])
+        if not 0 <= value <= 1:
+            raise Refusal(f"In {quote(line)}, the probability must be from 0 to 1.")
+        pair = _folded(tuple(history.replace(",", " ").split()), word.strip())
+        if found.setdefault(pair, value) != value:
+            raise Refusal(f"The line {quote(line)} contradicts an earlier one.")
+    return found
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs(ModelInputs):
+    given: Mapping[Pair, Fraction] | None = fields.declare(
+        fields.Kind.LABELLED,
+        "Given probabilities",
+        read_given,
+        20_000,
+        help="Lines of “word | history = p”. They override the counts, or stand alone.",
+    )
+    sentence: str | None = fields.line("Sentence", picked=True)
+    base: Base = fields.choice("Logarithm", {"e": "natural", "2": "base 2", "10": "base 10"}, Base)
+
+
+def work(inputs: Inputs) -> Sheet:
+    stated = inputs.given or {}
+    model = Model.of(inputs) if inputs.text or inputs.table or not stated else None
+    if not model and (inputs.add_k or inputs.lambdas):
+        raise Refusal("Smoothing needs counts.", "add_k" if inputs.add_k else "lambdas")
+    pairs = _pairs(inputs, model, stated)
+    sheet = Sheet(headline=["probability", "perplexity"])
+    sheet.conventions += model.conventions if model else []
+    sheet.conventions.append(f"Perplexity counts </s> but not <s>. Logarithms are {inputs.base.log}.")
+
+    counted = [pair for pair in pairs if _stated(stated, pair) is None]
+    for history, word in counted:
+        _check_countable(model, history, word)
+    table = None
+    if model and (whole := [(h, w) for h, w in counted if len(h) == model.n - 1]):
+        table = sheet.show(model.table(whole[:14]))
+    factors = []
+    for i, (history, word) in enumerate(pairs, start=1):
+        symbol = probability_symbol(history, word)
+        if (value := _stated(stated, (history, word))) is not None:
+            rule, why = given(symbol, value), "This probability is given."
+        else:
+            assert model
+            rule, why = model.probability(history, word, table), model.why(history, word)
+            why = "The estimates of every order are mixed." if inputs.lambdas else why
+        title = f"“{word}” after “{' '.join(history)}”" if history else f"“{word}” on its own"
+        factors.append(sheet.step(f"factors.{i}", title, symbol, rule, why))
+    _whole_sentence(sheet, inputs.base, pairs, factors)
+    return sheet
+
+
+def _stated(stated: Mapping[Pair, Fraction], pair: Pair) -> Fraction | None:
+    """A given probability. Several <s> in a row may be given as one."""
+    history, word = _folded(*pair)
+    once = history[max(history.count(START) - 1, 0) :]
+    return stated.get((history, word), stated.get((once, word)))
+
+
+def _check_countable(model: Model | None, history: History, word: str) -> None:
+    line = f"{word} | {' '.join(history)}" if history else word
+    advice = f"Add a line “{line} = …”, or change the sentence or its markers."
+    if not model:
+        raise Refusal(f"P({line}) is not given. {advice}", "given")
+    try:
+        model.probability(history, word)
+    except Refusal as refusal:
+        raise Refusal(f"{refusal.message} {advice}", "given") from None
+
+
+def _pairs(inputs: Inputs, model: Model | None, stated: Mapping[Pair, Fraction]) -> list[Pair]:
+    """Each word that is predicted, with its history."""
+    line = inputs.sentence
+    if line is None:
+        if not inputs.text:
+            raise Refusal("Type the sentence to score.", "sentence")
+        line = " ".join(inputs.corpus().line(0)[:12])
+    also = [w for history, word in stated for w in (*history, word)]
+    words = model.words(line, "sentence", also) if model else words_among(also, line)
+    n = model.n if model else max(inputs.n if inputs.n != 2 else 0, *(len(h) + 1 for h, _ in stated))
+    started = inputs.markers != "none" or words[:1] == [START]
+    ended = inputs.markers == "both" or words[-1:] == [END]
+    while words[:1] == [START]:
+        words.pop(0)
+    while words[-1:] == [END]:
+        words.pop()
+    if not words:
+        raise Refusal("The sentence has no words in it.", "sentence")
+    if START in words or END in words:
+        raise Refusal("Markers go at the ends: score one sentence at a time.", "sentence")
+    if len(words) > MOST_WORDS:
+        raise Refusal(f"The sentence is too long: the limit is {MOST_WORDS} words.", "sentence")
+    padding = (n - 1) * started
+    padded = [START] * padding + words + [END] * ended
+    return [(tuple(padded[max(i - n + 1, 0) : i]), padded[i]) for i in range(padding, len(padded))]
+
+
+def _whole_sentence(sheet: Sheet, base: Base, pairs: list[Pair], factors: list[Expr]) -> None:
+    sheet.section("The whole sentence")
+    first, last = START in pairs[0][0], len(pairs) - (pairs[-1][1] == END)
+    parts = {NO_MARKERS: factors[first:last], NO_END: factors[:last]}
+    why = "The chain rule multiplies one factor for each word that is predicted."
+    if zeros := [pair for pair, factor in zip(pairs, factors, strict=True) if not factor.value]:
+        history, word = zeros[0]
+        cause = f"{word} | {' '.join(history)}" if history else word
+        why = f"P({cause}) is 0, and one zero factor makes the whole product 0."
+    probability = sheet.step(
+        "probability", "Multiply the factors", "P(W)",
+        written("∏_i P(w_i | h_i)", product(factors)), why,
+        wrong={mistake: product(kept) for mistake, kept in parts.items()},
+    )  # fmt: skip
+    logs = written(f"∑_i {_LOGS[base]} P(w_i | h_i)", total(log(f, base) for f in factors))
+    sheet.step(
+        "log_probability", "Or add their logarithms", f"{_LOGS[base]} P(W)", logs,
+        "A long product soon becomes too small for a computer to hold. A sum of logarithms does not.",
+        wrong={mistake: log(product(kept), base) for mistake, kept in parts.items()},
+    )  # fmt: skip
+    n = given("N", len(factors))
+    sheet.step(
+        "perplexity", "Average it per word", "PP(W)",
+        probability ** -(1 / beware(n, {START_COUNTED: n + 1})),
+        "Perplexity is the number of equally likely words that the model seems to be choosing "
+        "among at each step. Lower is better.",
+    )  # fmt: skip
+
+
+def draw(rng: Random) -> Problem:
+    lines = sentences(rng, 5)
+    sentence = rng.choice(lines)
+    answer = rng.choice(("probability", "perplexity"))
+    question = (
+        f"Train a bigram model on these lines, with <s> and </s> and no smoothing. "
+        f"Find the {answer} of “{sentence}”."
+    )
+    return Problem({"text": "\n".join(lines), "sentence": sentence}, question, answer)
+
+
+CALCULATION = Calculation(
+    name="sentence",
+    title="Sentence probability",
+    summary="Multiply a sentence's n-gram probabilities, then find its log probability and perplexity.",
+    chapter=Chapter.NGRAMS,
+    inputs=Inputs,
+    work=work,
+    draw=draw,
+    sources={"text": "A text", "table": "A table"},
+    examples=(
+        from_corpus("pets", sentence="the dog ate fish"),
+        from_corpus(
+            "restaurant",
+            given="i | <s> = 0.25\n</s> | food = 0.68",
+            sentence="I want chinese food",
+            vocabulary_size="1446",
+        ),
+        Example(
+            "given",
+            "Given probabilities",
+            {
+                "given": "cats | <s> = 1/2\nsleep | cats = 1/4\n</s> | sleep = 1/8",
+                "sentence": "cats sleep",
+            },
+        ),
+    ),
+)

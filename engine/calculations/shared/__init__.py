@@ -1,0 +1,1 @@
+"""What several calculations have in common."""

@@ -1,0 +1,43 @@
+"""The steps of a cosine between two vectors."""
+
+from engine.sheet.boxes import sym
+from engine.sheet.expr import Expr, Mistake, beware, total
+from engine.sheet.functions import length
+from engine.sheet.sheet import Sheet
+
+NO_ROOT = Mistake(
+    "no-square-root",
+    "Square root left out of a length",
+    "comes from the sum of squares; a length is its square root",
+)
+NOT_DIVIDED = Mistake(
+    "dot-for-cosine", "Dot product for cosine", "is the dot product; divide it by both lengths"
+)
+LENGTHS_ADDED = Mistake(
+    "lengths-added", "Lengths added", "comes from adding the lengths; they are multiplied"
+)
+
+
+def cosine_steps(sheet: Sheet, a: Expr, b: Expr) -> Expr:
+    """Add `dot`, `length_a`, `length_b` and `cosine` for two named vectors, neither of them zero."""
+    assert a.symbol and b.symbol
+    dot = sheet.step(
+        "dot", "Take the dot product", sym("{} · {}", a.symbol, b.symbol), a @ b,
+        "It is large when the two vectors are large in the same places.",
+    )  # fmt: skip
+    lengths = []
+    for key, which, vector, symbol in (("a", "first", a, a.symbol), ("b", "second", b, b.symbol)):
+        lengths.append(
+            sheet.step(
+                f"length_{key}", f"Measure the {which} vector", sym("‖{}‖", symbol), length(vector),
+                "Square each entry, add them up and take the square root.",
+                wrong={NO_ROOT: total(x**2 for x in vector)},
+            )
+        )  # fmt: skip
+    both = beware(lengths[0] * lengths[1], {LENGTHS_ADDED: lengths[0] + lengths[1]})
+    return sheet.step(
+        "cosine", "Divide out the lengths", sym("cos({}, {})", a.symbol, b.symbol), dot / both,
+        "What is left depends only on direction: 1 is the same way, 0 is at right angles and "
+        "−1 is opposite.",
+        wrong={NOT_DIVIDED: dot},
+    )  # fmt: skip
