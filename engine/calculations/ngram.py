@@ -59,6 +59,7 @@ def work(inputs: Inputs) -> Sheet:
             columns=columns,
             values=values,
             heated=None,
+            places=None,
         )
     )
     return sheet

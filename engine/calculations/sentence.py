@@ -49,7 +49,11 @@ def read_given(text: str) -> dict[Pair, Fraction]:
     found = {}
     for line in filter(None, (" ".join(line.split()) for line in text.splitlines())):
         match = _GIVEN.fullmatch(line) if len(line) < 300 else None
-        word, _, history = clean(match["inside"] or match["bare"]).replace("∣", "|").partition("|") if match else ("", "", "")
+        word, _, history = (
+            clean(match["inside"] or match["bare"]).replace("∣", "|").partition("|")
+            if match
+            else ("", "", "")
+        )
         if not match or len(word.split()) != 1:
             raise Refusal(f"The line {quote(line)} should read “word | history = probability”.")
         value = read_number(match["number"])
@@ -69,8 +73,9 @@ class Inputs(ModelInputs):
         read_given,
         20_000,
         help="Lines of “word | history = p”. They override the counts, or stand alone.",
+        wide=True,
     )
-    sentence: str | None = fields.line("Sentence", picked=True)
+    sentence: str | None = fields.line("Sentence", picked=True, wide=True)
     base: Base = fields.choice("Logarithm", {"e": "natural", "2": "base 2", "10": "base 10"}, Base)
 
 
@@ -82,7 +87,9 @@ def work(inputs: Inputs) -> Sheet:
     pairs = _pairs(inputs, model, stated)
     sheet = Sheet(headline=["probability", "perplexity"])
     sheet.conventions += model.conventions if model else []
-    sheet.conventions.append(f"Perplexity counts </s> but not <s>. Logarithms are {inputs.base.log}.")
+    sheet.conventions.append(
+        f"Perplexity counts </s> but not <s>. Logarithms are {inputs.base.log}."
+    )
 
     counted = [pair for pair in pairs if _stated(stated, pair) is None]
     for history, word in counted:
@@ -132,7 +139,11 @@ def _pairs(inputs: Inputs, model: Model | None, stated: Mapping[Pair, Fraction])
         line = " ".join(inputs.corpus().line(0)[:12])
     also = [w for history, word in stated for w in (*history, word)]
     words = model.words(line, "sentence", also) if model else words_among(also, line)
-    n = model.n if model else max(inputs.n if inputs.n != 2 else 0, *(len(h) + 1 for h, _ in stated))
+    n = (
+        model.n
+        if model
+        else max(inputs.n if inputs.n != 2 else 0, *(len(h) + 1 for h, _ in stated))
+    )
     started = inputs.markers != "none" or words[:1] == [START]
     ended = inputs.markers == "both" or words[-1:] == [END]
     while words[:1] == [START]:

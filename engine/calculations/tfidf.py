@@ -27,7 +27,9 @@ NO_PLUS_ONE = Mistake(
     "no-plus-one", "The + 1 left out of tf", "is what you get without the + 1 in tf"
 )
 INVERTED = Mistake(
-    "idf-inverted", "df/N for N/df", "comes from df/N; idf is the logarithm of N/df, the other way up"
+    "idf-inverted",
+    "df/N for N/df",
+    "comes from df/N; idf is the logarithm of N/df, the other way up",
 )
 OCCURRENCES = Mistake(
     "occurrences-for-df",
@@ -102,7 +104,9 @@ def work(inputs: Inputs) -> Sheet:
     if other is not None:
         compare(sheet, collection, d, other)
     if inputs.query:
-        cut = words_among(counts.rows, inputs.query) if inputs.table else inputs.tokens(inputs.query)
+        cut = (
+            words_among(counts.rows, inputs.query) if inputs.table else inputs.tokens(inputs.query)
+        )
         rank(sheet, collection, cut, d)
     return sheet
 

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from engine.pages import views
+
+urlpatterns = [
+    path("worked/", views.course_map, name="course_map"),
+    path("worked/<slug:name>/", views.worked, name="worked"),
+]

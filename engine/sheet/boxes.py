@@ -79,9 +79,9 @@ def sym(pattern: str, *fills: str | int | Box) -> Box:
     `_` and `^` take one token or a `{group}`; a run of letters is one upright name. A learner's
     words must come as fills, so that they stay text.
 
-    >>> from engine.sheet.printing import to_latex
-    >>> to_latex(sym("P({} | w_{t-1})", "<s>"))
-    'P(\\\\text{<s>}\\\\mid w_{t-1})'
+    >>> from engine.sheet.printing import to_text
+    >>> to_text(sym("P({} | w_{t-1})", "<s>"))
+    'P(<s> | wₜ₋₁)'
     """
     return row(*_group(iter(_TOKEN.findall(pattern)), iter(fills), ""))
 

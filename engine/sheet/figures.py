@@ -7,6 +7,7 @@ from enum import StrEnum
 from engine.sheet.arithmetic import Number
 from engine.sheet.boxes import Box
 from engine.sheet.expr import Expr, given
+from engine.sheet.numbers import Shown, show
 
 Value = Number | float
 Pick = Mapping[str, str]
@@ -43,6 +44,13 @@ class Table(Figure):
 
     def cell(self, row: int, column: int) -> str:
         return f"{self.key}:{row}:{column}"
+
+    def shown(self) -> list[list[Shown | None]]:
+        """The cells formatted: to `places` decimals, or if that is None to three digits."""
+        return [
+            [None if v is None else show(v, 3, places=self.places) for v in line]
+            for line in self.values
+        ]
 
     def given(self, symbol: Box | str, row: int, column: int) -> Expr:
         """A cell as an operand, which lights the cell up."""

@@ -22,6 +22,7 @@ _LATEX_TEXT = str.maketrans(
     {c: "\\" + c for c in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
 )
+_SYMBOL = re.compile(f"[<>|Α-ωᵀ-ᵪⱼ²³¹⁰-ₜ{''.join(c for c in _LATEX if not c.isascii())}]")
 
 
 def to_mathml(box: Box) -> str:
@@ -100,7 +101,15 @@ def _held(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    return text.translate(_LATEX_TEXT)
+    """Prose or a learner's word, with its symbols in maths mode."""
+    return _SYMBOL.sub(_latex_symbol, text.translate(_LATEX_TEXT))
+
+
+def _latex_symbol(match: re.Match[str]) -> str:
+    character = match[0]
+    script = {"<sub>": "_", "<sup": "^"}.get(unicodedata.decomposition(character)[:5].rstrip("e"))
+    plain = "".join(map(_latex_character, unicodedata.normalize("NFKC", character)))
+    return f"${{}}{script}{{{plain}}}$" if script else f"${_latex_character(character).strip()}$"
 
 
 def to_latex(box: Box) -> str:
@@ -128,7 +137,9 @@ def to_latex(box: Box) -> str:
         case Tag.LABELLED:
             return r"\;".join(parts)
         case Tag.WORD:
-            return rf"\text{{{latex_text(box.text)}}}"
+            # Symbols step out of \text, since not every typesetter takes $ inside it.
+            pieces = enumerate(re.split(r"(?<!\\)\$", latex_text(box.text)))
+            return "".join(f"{{{p}}}" if i % 2 else rf"\text{{{p}}}" for i, p in pieces if p)
         case Tag.NAME if len(box.text) > 1:
             return rf"\text{{{box.text}}}"
     return "".join(map(_latex_character, box.text))

@@ -48,6 +48,10 @@ class WordStep:
     operands: tuple[Expr, ...]
     wrong: Mapping[Mistake, Words]
 
+    @property
+    def text(self) -> str:
+        return self.words if isinstance(self.words, str) else " ".join(self.words) or "(none)"
+
 
 @dataclass(frozen=True)
 class Onward:

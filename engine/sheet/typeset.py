@@ -49,7 +49,7 @@ def formula(name: Expr) -> Equation:
     """A step's symbol and formula, with no computed number."""
     assert name.symbol and name.body
     stage = _symbolic(name.body)[0]
-    plain = name.body.op is Op.STACK or _is_leaf(_bare(name.body)) and not _bare(name.body).symbol
+    plain = name.body.op is Op.STACK or (_is_leaf(_bare(name.body)) and not _bare(name.body).symbol)
     return Equation(name.symbol, () if plain or stage == name.symbol else (("=", stage),))
 
 
@@ -57,6 +57,23 @@ def equation(name: Expr) -> Equation:
     """A step or an aside in full."""
     start = formula(name)
     return Equation(start.left, _chain(name, start))
+
+
+def equations(name: Expr) -> list[Equation]:
+    """A step in full, and then each aside that it uses."""
+    found, pending, seen = [], [name], set()
+    while pending:
+        expr = pending.pop()
+        if expr in seen or (expr.address and expr is not name):
+            continue
+        seen.add(expr)
+        if expr.op is Op.NAME:
+            found.append(equation(expr))
+            pending += [expr.body] if expr.body else []
+        elif expr.op is not Op.GIVEN:
+            inner = [expr.body] if expr.body else expr.args or expr.items
+            pending += reversed([*inner])
+    return found
 
 
 def elements(name: Expr) -> Iterator[Equation]:
@@ -159,7 +176,9 @@ def _as_fraction(expr: Expr) -> list[Box]:
 def _symbolic(expr: Expr) -> Piece:
     expr = _bare(expr)
     if expr.symbol:
-        loose = expr.symbol.tag is Tag.ROW and any(p.tag is Tag.SIGN for p in expr.symbol.parts[1:-1])
+        loose = expr.symbol.tag is Tag.ROW and any(
+            p.tag is Tag.SIGN for p in expr.symbol.parts[1:-1]
+        )
         summed = any(part.text in ("∑", "∏") for part in expr.symbol.walk())
         return expr.symbol, Binding.SUM if loose else Binding.PRODUCT if summed else Binding.ATOM
     if expr.op is Op.STACK:
@@ -179,7 +198,7 @@ def _numeric(expr: Expr) -> Piece:
 def _compose(expr: Expr, write: Callable[[Expr], Piece]) -> Piece:
     """One operation, with its operands written by `write`."""
     args = expr.args
-    pieces = [write(a) for a in (args if len(args) <= MOST_TERMS else args[:MOST_TERMS - 2])]
+    pieces = [write(a) for a in (args if len(args) <= MOST_TERMS else args[: MOST_TERMS - 2])]
     if len(args) > MOST_TERMS:
         pieces += [(Box(Tag.NAME, "⋯"), Binding.ATOM), write(args[-1])]
     plain = [piece[0] for piece in pieces]

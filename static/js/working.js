@@ -1,0 +1,94 @@
+// Worked pages and demos. Listeners are on the document, so they outlive any htmx swap.
+"use strict";
+{
+  const quoted = (text) => `"${CSS.escape(text)}"`;
+
+  // The step that an address such as h.2.1 belongs to.
+  function stepOf(number) {
+    const working = number.closest(".working");
+    for (let key = number.dataset.from; working && key; key = key.replace(/\.?[^.]*$/, "")) {
+      const step = working.querySelector(`.step[data-part=${quoted(key)}]`);
+      if (step) return step;
+    }
+    return null;
+  }
+
+  // Pointing at a number or a step lights up the cells and the step that it came from.
+  function light({ target }) {
+    for (const lit of document.querySelectorAll(".pointed")) lit.classList.remove("pointed");
+    const origin = target.closest?.(".working :is([data-from], [data-cells])");
+    if (!origin) return;
+    const step = origin.dataset.from && stepOf(origin);
+    if (step) step.classList.add("pointed");
+    for (const cell of ((step || origin).dataset.cells ?? "").split(" ")) {
+      origin.closest(".working").querySelector(`[data-cell=${quoted(cell)}]`)?.classList.add("pointed");
+    }
+  }
+  document.addEventListener("pointerover", light);
+  document.addEventListener("focusin", light);
+
+  document.addEventListener("click", ({ target }) => {
+    const number = target.closest(".working [data-from], .working math [data-cells]");
+    if (!number) return;
+    const cell = `[data-cell=${quoted(number.dataset.cells?.split(" ")[0] ?? "")}]`;
+    const origin = stepOf(number) ?? number.closest(".working").querySelector(cell);
+    origin?.closest("details")?.setAttribute("open", "");
+    origin?.scrollIntoView({ block: "center", behavior: "smooth" });
+    origin?.animate({ outlineColor: ["currentColor", "transparent"] }, 2000);
+  });
+
+  // A table is one tab stop, and the arrow keys move about in it.
+  const MOVES = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+  document.addEventListener("keydown", (event) => {
+    const cell = event.target.closest(".heat td");
+    if (!cell || !MOVES[event.key] || event.altKey) return;
+    event.preventDefault();
+    const [down, across] = MOVES[event.key];
+    const row = cell.closest("table").rows[cell.parentElement.rowIndex + down];
+    row?.cells[cell.cellIndex + across]?.querySelector("button")?.focus();
+  });
+
+  function prepare() {
+    for (const table of document.querySelectorAll("table.heat")) {
+      const stop = table.querySelector(".chosen button") ?? table.querySelector("button");
+      for (const button of table.querySelectorAll("button")) button.tabIndex = button === stop ? 0 : -1;
+    }
+    const overflowing = [...document.querySelectorAll(".scroll")].filter((s) => s.scrollWidth > s.clientWidth);
+    for (const scroller of overflowing) scroller.tabIndex = 0;
+    for (const field of document.querySelectorAll("#inputs .field")) {
+      const control = field.querySelector("input, select, textarea");
+      const problem = field.querySelector(".errorlist");
+      const described = [problem?.id, field.querySelector(".helptext")?.id];
+      control.setAttribute("aria-invalid", Boolean(problem));
+      control.setAttribute("aria-describedby", described.filter(Boolean).join(" "));
+      if (problem) field.closest("details")?.setAttribute("open", "");
+    }
+  }
+  prepare();
+  document.fonts.ready.then(prepare);
+  document.addEventListener("htmx:afterSettle", prepare);
+  document.addEventListener("toggle", prepare, { capture: true });
+
+  // Sending on and copying submit the inputs too, but are not swaps.
+  document.addEventListener("submit", (event) => {
+    const { target: form, submitter: button } = event;
+    if (form.id !== "inputs" || !["sent", "export"].includes(button?.name)) return;
+    event.stopPropagation();
+    // Off HTTPS and localhost there is no clipboard, and the browser shows or saves the text.
+    if (button.name === "sent" || !navigator.clipboard) return;
+    event.preventDefault();
+    const label = (button.dataset.label ??= button.textContent);
+    const text = fetch(form.action, { method: "POST", body: new FormData(form, button) }).then(
+      async (response) => {
+        if (!/^text\/(plain|csv)/.test(response.headers.get("Content-Type"))) throw new Error();
+        return new Blob([await response.text()], { type: "text/plain" });
+      },
+    );
+    navigator.clipboard.write([new ClipboardItem({ "text/plain": text })])
+      .then(() => "Copied", () => "Could not copy")
+      .then((outcome) => {
+        button.textContent = outcome;
+        setTimeout(() => { button.textContent = label; }, 2000);
+      });
+  }, { capture: true });
+}

@@ -147,12 +147,14 @@ def with_margins(
     if column_totals:
         rest = [t - sum(c) for t, c in zip(column_totals, zip(*cells, strict=True), strict=True)]
         if any(rest) or grand_total != sum(totals):
-            rows, cells, totals = [*rows, OTHERS], [*cells, rest], [*totals, grand_total - sum(totals)]
+            rows, cells, totals = (
+                [*rows, OTHERS],
+                [*cells, rest],
+                [*totals, grand_total - sum(totals)],
+            )
         rows, cells, totals = [*rows, TOTAL], [*cells, list(column_totals)], [*totals, grand_total]
     others = any(t != sum(line) for t, line in zip(totals, cells, strict=True))
-    values = [
-        [*line, *[t - sum(line)] * others, t] for t, line in zip(totals, cells, strict=True)
-    ]
+    values = [[*line, *[t - sum(line)] * others, t] for t, line in zip(totals, cells, strict=True)]
     return replace(
         table,
         rows=rows,
@@ -180,7 +182,9 @@ class Excerpt:
         rows = shown_indices(counts.row_sums, r)
         # The chosen word's own contexts come first, and then the commonest.
         columns = shown_indices(counts.row(r) + counts.column_sums / (1 + counts.column_sums), c)
-        return cls(counts, rows, columns, (rows.index(r), columns.index(c)), row_field, column_field)
+        return cls(
+            counts, rows, columns, (rows.index(r), columns.index(c)), row_field, column_field
+        )
 
     @cached_property
     def cells(self) -> list[list[Fraction]]:
@@ -220,7 +224,9 @@ class Excerpt:
             self.counts.total,
         )
 
-    def margins(self) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64], float]:
+    def margins(
+        self,
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64], float]:
         """The cells, row totals, column totals and total, as `engine.numerics.weights` takes them."""
         return (
             np.array(self.cells, dtype=float),

@@ -47,7 +47,10 @@ class TableCounts:
 
     @cached_property
     def rows(self) -> dict[History, int]:
-        return {tuple(label.replace(",", " ").split() or [label]): r for r, label in enumerate(self.table.rows)}
+        return {
+            tuple(label.replace(",", " ").split() or [label]): r
+            for r, label in enumerate(self.table.rows)
+        }
 
     @property
     def n(self) -> int:
@@ -139,7 +142,9 @@ class ModelInputs(TextInputs):
         return counts
 
     def _typed_counts(self, table: TypedTable) -> TableCounts:
-        stated = dict(zip(self.totals.labels, self.totals.numbers, strict=True)) if self.totals else {}
+        stated = (
+            dict(zip(self.totals.labels, self.totals.numbers, strict=True)) if self.totals else {}
+        )
         if stated:
             found = [locate(list(stated), label) for label in table.rows]
             if None in found:

@@ -151,10 +151,15 @@ class Model:
         cells: list[list[str]] = [[], []]
         if table and len(history) == self.n - 1:
             r, c = locate(table.rows, label) or 0, locate(table.columns, word)
-            cells = [[] if c is None else [table.cell(r, c)], [table.cell(r, len(table.columns) - 1)]]
+            cells = [
+                [] if c is None else [table.cell(r, c)],
+                [table.cell(r, len(table.columns) - 1)],
+            ]
         pair = sym("C({})", f"{label} {word}".strip())
         count = given(pair, source.count(history, word), cells=cells[0])
-        seen = given(sym("C({})", label) if history else "N", source.history_count(history), cells=cells[1])
+        seen = given(
+            sym("C({})", label) if history else "N", source.history_count(history), cells=cells[1]
+        )
         below = beware(seen, self._wrong_divisors(history, word))
         if not self.inputs.add_k:
             return count / below if seen.value else count
@@ -177,7 +182,10 @@ class Model:
     def orders(self, history: History) -> list[tuple[Expr, History]]:
         """Each interpolation weight, with the end of the history that its order reads."""
         return [
-            (given(sym("λ_{}", self.n - i), weight), history[max(len(history) - (self.n - 1 - i), 0) :])
+            (
+                given(sym("λ_{}", self.n - i), weight),
+                history[max(len(history) - (self.n - 1 - i), 0) :],
+            )
             for i, weight in enumerate(self.inputs.lambdas or ())
         ]
 
@@ -186,7 +194,10 @@ class Model:
         if not self.inputs.lambdas:
             return self.estimate(history, word, table)
         return total(
-            weight * named(probability_symbol(h, word, order_name(len(h) + 1)), self.estimate(h, word, table))
+            weight
+            * named(
+                probability_symbol(h, word, order_name(len(h) + 1)), self.estimate(h, word, table)
+            )
             for weight, h in self.orders(history)
         )
 

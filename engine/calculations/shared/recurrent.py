@@ -56,10 +56,16 @@ class NetworkInputs:
         help="A word and its vector on each line.",
         sources=("embeddings",),
     )
-    W: Matrix = fields.matrix("W: input to hidden", MOST_UNITS, MOST_WORDS, required=True, help=_MATRIX_HELP)
+    W: Matrix = fields.matrix(
+        "W: input to hidden", MOST_UNITS, MOST_WORDS, required=True, help=_MATRIX_HELP
+    )
     U: Matrix = fields.matrix("U: hidden to hidden", MOST_UNITS, MOST_UNITS, required=True)
-    V: Matrix | None = fields.matrix("V: hidden to scores", MOST_WORDS, MOST_UNITS, help="A row per word.")
-    activation: str = fields.choice("Activation", {"tanh": "tanh", "relu": "ReLU", "sigmoid": "sigmoid"})
+    V: Matrix | None = fields.matrix(
+        "V: hidden to scores", MOST_WORDS, MOST_UNITS, help="A row per word."
+    )
+    activation: str = fields.choice(
+        "Activation", {"tanh": "tanh", "relu": "ReLU", "sigmoid": "sigmoid"}
+    )
     h0: Vector | None = fields.vector(
         "First hidden state", MOST_UNITS, help="Zeros, if left blank.", convention=True
     )
@@ -74,7 +80,7 @@ class SequenceInputs(NetworkInputs):
     inputs: Matrix | None = fields.matrix(
         "Input vectors", MOST_STEPS, MOST_WORDS, help="A row for each step.", sources=("inputs",)
     )
-    sentence: str | None = fields.line("Sentence", sources=("embeddings",))
+    sentence: str | None = fields.line("Sentence", wide=True, sources=("embeddings",))
     targets: Vector | None = fields.vector(
         "True outputs", MOST_STEPS, help="A row of V for each step, from 1.", sources=("inputs",)
     )
@@ -196,7 +202,10 @@ def _times(matrix: Expr, vector: Expr, variant: int) -> Expr:
     wrong = {}
     if height == width > 1:
         flipped = transpose(matrix) @ vector
-        wrong = {replace(TRANSPOSED, variant=variant): flipped, replace(TRANSPOSED, variant=3): flipped}
+        wrong = {
+            replace(TRANSPOSED, variant=variant): flipped,
+            replace(TRANSPOSED, variant=3): flipped,
+        }
     return beware(matrix @ vector, wrong)
 
 
@@ -224,10 +233,17 @@ def read_sequence(inputs: SequenceInputs) -> tuple[Recurrent, list[Reading]]:
         raise Refusal("Give embeddings and a sentence, or else input vectors.", "embeddings")
     network = Recurrent.of(inputs, len(inputs.inputs[0]))
     targets, outputs = inputs.targets or (), len(network.vocabulary)
-    if targets and (len(targets) != len(inputs.inputs) or not set(targets) <= {*range(1, outputs + 1)}):
+    if targets and (
+        len(targets) != len(inputs.inputs) or not set(targets) <= {*range(1, outputs + 1)}
+    ):
         raise Refusal("Give one row number of V for each step.", "targets")
     return network, [
-        Reading(f"input {t}", given(sym("x_{}", t), x), None, int(targets[t - 1]) - 1 if targets else None)
+        Reading(
+            f"input {t}",
+            given(sym("x_{}", t), x),
+            None,
+            int(targets[t - 1]) - 1 if targets else None,
+        )
         for t, x in enumerate(inputs.inputs, start=1)
     ]
 
@@ -245,7 +261,9 @@ def draw_network(rng: Random) -> tuple[Sequence[str], dict[str, str]]:
     """Three words, and the fields of a two-unit network for them."""
     words = rng.choice(VOCABULARIES)[:3]
     return words, {
-        "embeddings": write_labelled(words, rng.sample([(1, 0), (0, 1), (1, 1), (1, -1), (2, 1)], 3)),
+        "embeddings": write_labelled(
+            words, rng.sample([(1, 0), (0, 1), (1, 1), (1, -1), (2, 1)], 3)
+        ),
         "W": write_matrix(tenths(rng, 2, 2)),
         "U": write_matrix(tenths(rng, 2, 2)),
         "V": write_matrix(rng.sample([(2, -1), (-1, 2), (1, 1), (-2, 1), (1, -2), (2, 1)], 3)),

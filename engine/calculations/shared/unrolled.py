@@ -31,14 +31,24 @@ def unrolled(
         read = reading.label if reading.word is None else f"{_at('x', t)} {reading.label}"
         nodes += [
             Node(f"x{t}", t, top + 1, read, reading.x.values(), role=role),
-            Node(f"h{t}", t, top, _at("h", t), state, role=current, step=moment.h.address if moment else ""),
+            Node(
+                f"h{t}",
+                t,
+                top,
+                _at("h", t),
+                state,
+                role=current,
+                step=moment.h.address if moment else "",
+            ),
         ]
         edges += [Edge(f"x{t}", f"h{t}", "W", role), Edge(f"h{t - 1}", f"h{t}", "U", role)]
         if top:
             y = moment.y if moment else None
             marked = () if reading.target is None else (reading.target,)
             values, step = (y.values(), y.address) if y else ((), "")
-            nodes.append(Node(f"y{t}", t, 0, _at("y", t), values, network.vocabulary, marked, role, step))
+            nodes.append(
+                Node(f"y{t}", t, 0, _at("y", t), values, network.vocabulary, marked, role, step)
+            )
             edges.append(Edge(f"h{t}", f"y{t}", "V", role))
     scored = any(moment.loss for moment in moments)
     note = "Time runs left to right." + " The true next word is underlined." * scored

@@ -41,6 +41,7 @@ class Options(TypedDict, total=False):
     sources: tuple[str, ...]
     convention: bool
     picked: bool
+    wide: bool
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Field:
     sources: tuple[str, ...] = ()
     convention: bool = False
     picked: bool = False
+    wide: bool = False
 
 
 def declare(

@@ -21,7 +21,9 @@ def locate(labels: Sequence[str], typed: str) -> int | None:
     return next((i for i, label in enumerate(labels) if label.casefold() == folded), None)
 
 
-def find(labels: Sequence[str], typed: str, field: str, place: str, *, positions: bool = False) -> int:
+def find(
+    labels: Sequence[str], typed: str, field: str, place: str, *, positions: bool = False
+) -> int:
     """As `locate`, but an unknown label is refused, with the nearest known ones.
 
     `place` ends “… is not in”. With `positions`, a number from 1 also names a label.
@@ -32,7 +34,9 @@ def find(labels: Sequence[str], typed: str, field: str, place: str, *, positions
     if positions and typed.isdecimal() and len(typed) < 10:
         if 1 <= int(typed) <= len(labels):
             return int(typed) - 1
-        raise Refusal(f"There is no number {typed} in {place}: count from 1 to {len(labels)}.", field)
+        raise Refusal(
+            f"There is no number {typed} in {place}: count from 1 to {len(labels)}.", field
+        )
     raise Refusal(unknown(labels, typed, place), field)
 
 

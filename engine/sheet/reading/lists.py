@@ -39,14 +39,18 @@ def read_vector(text: str) -> Vector:
     tight_comma = re.search(r"\d,\d", inside)
     if tight_comma and re.search(r"[\s;|]", inside) and "." not in inside:
         if re.search(r",\s|\s,|,\d+,", inside):
-            raise Refusal(f"The commas in {quote(text)} could be decimal points: use dots for those.")
+            raise Refusal(
+                f"The commas in {quote(text)} could be decimal points: use dots for those."
+            )
         pieces = re.split(r"[\s;|]+", inside)
     else:
         if re.search(r",\s*,", inside):
             raise Refusal(f"A number is missing between two commas in {quote(text)}.")
         pieces = re.split(r"[\s,;|]+", inside)
         if any(re.fullmatch(r"0\d+", piece) for piece in pieces[1:]) and tight_comma:
-            raise Refusal(f"The commas in {quote(text)} seem to lie inside numbers: leave them out.")
+            raise Refusal(
+                f"The commas in {quote(text)} seem to lie inside numbers: leave them out."
+            )
     if not inside:
         raise Refusal("There are no numbers here.")
     return tuple(map(read_number, pieces))

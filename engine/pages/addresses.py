@@ -1,0 +1,19 @@
+"""The address that reproduces a worked page."""
+
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+# Under the 8 kB that proxies commonly allow for a request line, or for a Referer.
+LONGEST_QUERY = 6000
+
+
+def worked_url(name: str, typed: Mapping[str, str]) -> str | None:
+    """None if the inputs are too long for an address, and so must be posted."""
+    if sum(map(len, typed.values())) > LONGEST_QUERY:
+        return None
+    query = urlencode(typed, safe=",/;")
+    if len(query) > LONGEST_QUERY:
+        return None
+    return reverse("worked", args=[name]) + (f"?{query}" if query else "")

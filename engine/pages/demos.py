@@ -1,0 +1,108 @@
+"""A card's demo: the part of a calculation that one chosen step or figure needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from engine.calculations import calculation, calculations
+from engine.pages.addresses import worked_url
+from engine.pages.forms import InputsForm
+from engine.pages.working import Working, cells_of
+from engine.sheet.reading.labels import unknown
+from engine.sheet.refusal import Refusal
+from engine.sheet.sheet import Part, Sheet, within
+
+# More steps than this before the focus are folded away.
+MOST_LEADING = 3
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`focus` is the keys of steps or figures, split by spaces; blank means the answer."""
+
+    calculation: str
+    inputs: Mapping[str, str]
+    focus: str = ""
+    title: str = ""
+
+    def __hash__(self) -> int:
+        return hash((self.calculation, frozenset(self.inputs.items()), self.focus, self.title))
+
+
+def demo_choices() -> list[tuple[str, str]]:
+    return [(each.name, each.title) for each in calculations()]
+
+
+def example_inputs(name: str) -> dict[str, str]:
+    return dict(calculation(name).examples[0].inputs)
+
+
+def expand(panel: Panel) -> dict[str, str]:
+    return calculation(panel.calculation).expand(panel.inputs)
+
+
+def inputs_form(name: str, data: Mapping[str, Any] | None = None, **options: Any) -> InputsForm:
+    return InputsForm(calculation(name), data, **options)
+
+
+def work(panel: Panel) -> Sheet:
+    return calculation(panel.calculation).run(panel.inputs)
+
+
+def focus_choices(panel: Panel) -> list[tuple[str, str]]:
+    sheet = work(panel)
+    steps = [(step.key, f"{step.title} ({step.key})") for step in sheet.steps]
+    return steps + [(figure.key, f"Figure: {figure.title}") for figure in sheet.figures]
+
+
+def _focus(panel: Panel, sheet: Sheet) -> list[str]:
+    known = [step.key for step in sheet.steps] + [figure.key for figure in sheet.figures]
+    for key in panel.focus.split():
+        if not any(within(each, key) for each in known):
+            raise Refusal(unknown(known, key, "the steps and figures"), "focus")
+    return panel.focus.split() or sheet.headline
+
+
+def check_panel(panel: Panel) -> None:
+    _focus(panel, work(panel))
+
+
+@lru_cache(maxsize=512)
+def render_panel(panel: Panel) -> SafeString:
+    try:
+        sheet = work(panel)
+        focus = _focus(panel, sheet)
+    except Refusal as refusal:
+        return render_to_string("worked/demo.html", {"refusal": refusal})
+    steps = sheet.leading_to(focus)
+    chosen = [step for step in steps if any(within(step.key, key) for key in focus)]
+    leading = [step for step in steps if step not in chosen]
+    folded = leading if len(leading) > MOST_LEADING else []
+    read = {cell.partition(":")[0] for cell in cells_of(steps)}
+    figures = [
+        figure
+        for figure in sheet.figures
+        if figure.key in (*focus, *read)
+        or any(within(step.key, key) for step in chosen for key in figure.about)
+    ]
+    wanted = {id(part) for part in (*figures, *steps)} - {id(step) for step in folded}
+    shown: list[Part] = [part for part in sheet.parts if id(part) in wanted]
+    first = next((i for i, part in enumerate(shown) if part in steps), len(shown))
+    working = Working(sheet, [*folded, *(step for step in steps if step not in folded)])
+    return render_to_string(
+        "worked/demo.html",
+        {
+            "panel": panel,
+            "calculation": calculation(panel.calculation),
+            "before": working.render(shown[:first]),
+            "folded": working.render(folded),
+            "folded_count": len(folded),
+            "after": working.render(shown[first:]),
+            "conventions": sheet.conventions,
+            "url": worked_url(panel.calculation, panel.inputs),
+        },
+    )

@@ -1,0 +1,64 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from engine.calculations import NAMES, calculation
+from engine.sheet.reading.fields import MOST_CHARACTERS
+from engine.sheet.refusal import Refusal, quote
+from engine.sheet.writing import STYLES, write
+
+
+class Command(BaseCommand):
+    help = (
+        "Work a calculation through. FIELD=@path reads a file; example=SLUG starts from an example."
+    )
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME", help=", ".join(NAMES))
+        parser.add_argument("fields", nargs="*", metavar="FIELD=VALUE")
+        parser.add_argument("--json", action="store_true", help="print the values as JSON")
+        parser.add_argument("--format", choices=STYLES, default="text", help="of the working")
+        # Let options stand among the fields.
+        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            chosen = calculation(options["name"].lower())
+            typed = {name: _value(name, text) for name, text in _pairs(options["fields"]).items()}
+            sheet = chosen.run(typed or {"example": chosen.examples[0].slug})
+        except Refusal as refusal:
+            raise CommandError(refusal) from None
+        if options["json"]:
+            result = {"values": sheet.values(), "marks": {}}
+            self.stdout.write(json.dumps(result, ensure_ascii=False, allow_nan=False))
+        else:
+            self.stdout.write(write(chosen.title, sheet, STYLES[options["format"]]))
+
+
+def _pairs(arguments: list[str]) -> dict[str, str]:
+    pairs = {}
+    for argument in arguments:
+        name, equals, text = argument.partition("=")
+        if not equals:
+            raise Refusal(f"{quote(argument)} should be written NAME=VALUE.")
+        if name in pairs:
+            raise Refusal("This is given twice.", name)
+        pairs[name] = text
+    return pairs
+
+
+def _value(name: str, text: str) -> str:
+    if not text.startswith("@"):
+        return text
+    try:
+        with Path(text[1:]).open(encoding="utf-8-sig") as file:
+            content = file.read(MOST_CHARACTERS + 1)
+    except OSError as error:
+        raise Refusal(f"{quote(text[1:])} cannot be read: {error.strerror}.", name) from None
+    except UnicodeDecodeError:
+        raise Refusal(f"{quote(text[1:])} is not UTF-8 text: save it as that.", name) from None
+    return content

@@ -1,0 +1,112 @@
+"""A sheet as HTML: the whole of it on a worked page, or the part that a demo needs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from itertools import islice
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString, mark_safe
+
+from engine.pages.figures import Scene, render_figure
+from engine.sheet.boxes import Box, Tag, row, sign
+from engine.sheet.figures import Figure
+from engine.sheet.printing import to_mathml, to_text
+from engine.sheet.sheet import Part, Section, Sheet, Step, WordStep, within
+from engine.sheet.typeset import Equation, elements, equations, result
+
+MOST_ELEMENTS = 24
+_BREAKS = {"+", "−", "×"}
+
+
+def math(box: Box) -> SafeString:
+    return mark_safe(f'<math displaystyle="true">{to_mathml(box)}</math>')
+
+
+def equation_html(equation: Equation) -> SafeString:
+    """Browsers don't break a line of MathML, so each stage, and each term, is a piece of its own."""
+    stages = [math(equation.left)]
+    for relation, stage in equation.chain:
+        pieces = "".join(math(row(_NOTHING, *piece)) for piece in _terms(relation, stage))
+        stages.append(mark_safe(f"<span>{pieces}</span>"))
+    return mark_safe(f'<div class="equation">{"".join(stages)}</div>')
+
+
+# An operand of no width, so that an operator that starts a piece is spaced as an infix one.
+_NOTHING = Box(Tag.NAME)
+
+
+def _terms(relation: str, stage: Box) -> Iterator[list[Box]]:
+    piece = [sign(relation)]
+    for part in _flattened(stage):
+        if part.tag is Tag.SIGN and part.text in _BREAKS:
+            yield piece
+            piece = []
+        piece.append(part)
+    yield piece
+
+
+def _flattened(box: Box) -> Iterator[Box]:
+    is_sum = box.tag is Tag.ROW and len(box.parts) > 2 and box.parts[1].text in _BREAKS
+    if not is_sum or box.step or box.source or box.cells or box.parts[0].tag is Tag.SIGN:
+        yield box
+    else:
+        for part in box.parts:
+            yield from _flattened(part)
+
+
+def cells_of(steps: Iterable[Step | WordStep]) -> set[str]:
+    return {cell for step in steps for operand in step.operands for cell in operand.cells}
+
+
+@dataclass(frozen=True)
+class Working:
+    """Renders parts of a sheet. On a worked page it is `live`: cells click and steps have ids."""
+
+    sheet: Sheet
+    steps: Sequence[Step | WordStep]
+    live: bool = False
+
+    def render(self, parts: Iterable[Part]) -> SafeString:
+        scene = Scene(cells_of(self.steps), self.live)
+        return mark_safe("".join(self._part(part, scene) for part in parts))
+
+    def _part(self, part: Part, scene: Scene) -> str:
+        if isinstance(part, Section):
+            note = f"<p>{escape(part.note)}</p>" if part.note else ""
+            return f"<h2>{escape(part.title)}</h2>{note}"
+        if isinstance(part, Figure):
+            return render_figure(part, scene)
+        context = {
+            "step": part,
+            "live": self.live,
+            "number": self.steps.index(part) + 1,
+            "cells": " ".join(sorted(cells_of([part]))),
+            "answer": any(within(part.key, key) for key in self.sheet.headline),
+        }
+        if self.live:
+            sources = self.sheet.sources(part)
+            context["sources"] = [(self.steps.index(s) + 1, s.key) for s in sources[:8]]
+        if isinstance(part, Step):
+            shown = list(islice(elements(part.expr), MOST_ELEMENTS))
+            context["equations"] = [equation_html(each) for each in equations(part.expr)]
+            context["elements"] = [equation_html(each) for each in shown if len(each.chain) > 1]
+            context["more"] = len(part.expr.scalars()) - len(shown) if shown else 0
+        return render_to_string("worked/step.html", context)
+
+
+def headline(sheet: Sheet) -> list[tuple[str, SafeString | str]]:
+    """The key and the result of each step that is the answer, each short enough for one line."""
+    found: list[tuple[str, SafeString | str]] = []
+    for key in sheet.headline:
+        steps = [step for step in sheet.steps if within(step.key, key)]
+        if words := [step.text for step in steps if isinstance(step, WordStep)]:
+            found.append((steps[0].key, " ".join(words)))
+        for step in steps:
+            if isinstance(step, Step) and step.expr.symbol:
+                value = result(step.expr)
+                relation = "≈" if any(part.rounded for part in value.walk()) else "="
+                text = to_text(value.parts[0] if value.tag is Tag.LABELLED else value)
+                left = math(row(step.expr.symbol, sign(relation), _NOTHING))
+                found.append((step.key, mark_safe(f"{left}<b>{escape(text)}</b>")))
+    return found

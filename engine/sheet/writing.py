@@ -1,0 +1,122 @@
+"""A sheet written out as plain text, Markdown or LaTeX, and a table as CSV."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Protocol
+
+from defusedcsv import csv
+
+from engine.sheet.figures import Table
+from engine.sheet.numbers import retype
+from engine.sheet.printing import latex_text, to_latex, to_text
+from engine.sheet.sheet import Section, Sheet, Step, WordStep
+from engine.sheet.typeset import Equation, equations
+
+Grid = list[list[str]]
+
+
+class Style(Protocol):
+    def heading(self, text: str, level: int) -> str: ...
+    def prose(self, text: str) -> str: ...
+    def equation(self, equation: Equation) -> str: ...
+    def table(self, grid: Grid) -> str: ...
+
+
+class Text:
+    def heading(self, text: str, level: int) -> str:
+        return text if level > 2 else f"{text}\n{'=-'[level - 1] * len(text)}"
+
+    def prose(self, text: str) -> str:
+        return text
+
+    def equation(self, equation: Equation) -> str:
+        return f"    {equation.printed(to_text)}"
+
+    def table(self, grid: Grid) -> str:
+        first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
+        return "\n".join(
+            "  ".join(["  ", label.ljust(first), *map(str.rjust, cells, widths)])
+            for label, *cells in grid
+        )
+
+
+class Markdown:
+    def heading(self, text: str, level: int) -> str:
+        return f"{'#' * level} {self.prose(text)}"
+
+    def prose(self, text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|$&~]", r"\\\g<0>", text)
+
+    def equation(self, equation: Equation) -> str:
+        return f"\n\\[{equation.printed(to_latex)}\\]\n"
+
+    def table(self, grid: Grid) -> str:
+        lines = [[self.prose(cell) for cell in line] for line in grid]
+        lines.insert(1, ["---", *["---:"] * (len(grid[0]) - 1)])
+        return "\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+class Latex:
+    """For a document that loads amsmath."""
+
+    def heading(self, text: str, level: int) -> str:
+        return f"\\{'sub' * (level - 1)}section*{{{self.prose(text)}}}"
+
+    def prose(self, text: str) -> str:
+        return latex_text(text)
+
+    def equation(self, equation: Equation) -> str:
+        stages = (rf"&{'=' if r == '=' else _APPROX} {to_latex(b)}" for r, b in equation.chain)
+        lines = " \\\\\n".join(stages)
+        return f"\\begin{{align*}}\n{to_latex(equation.left)} {lines}\n\\end{{align*}}"
+
+    def table(self, grid: Grid) -> str:
+        head, *body = ("{}" + " & ".join(map(self.prose, line)) + r" \\" for line in grid)
+        opening = f"\\begin{{tabular}}{{l{'r' * (len(grid[0]) - 1)}}}"
+        return "\n".join(["", opening, head + r" \hline", *body, r"\end{tabular}"])
+
+
+_APPROX = r"\approx"
+STYLES: dict[str, Style] = {"text": Text(), "markdown": Markdown(), "latex": Latex()}
+
+
+def write(title: str, sheet: Sheet, style: Style) -> str:
+    opening = f"{style.heading(title, 1)}\n{style.prose(' '.join(sheet.conventions))}"
+    return "\n\n".join([opening, *("\n".join(lines) for lines in _blocks(sheet, style))])
+
+
+def _blocks(sheet: Sheet, style: Style) -> Iterator[list[str]]:
+    count, heading = 0, None
+    for part in sheet.parts:
+        if isinstance(part, Section):
+            heading = [style.heading(part.title, 2), *filter(None, [style.prose(part.note)])]
+            continue
+        if isinstance(part, Table):
+            grid = [[part.corner, *part.columns]]
+            for label, line in zip(part.rows, part.shown(), strict=True):
+                grid.append([label, *(str(cell or "") for cell in line)])
+            block = [style.prose(f"{part.title}. {part.note}".strip()), style.table(grid)]
+        elif isinstance(part, Step | WordStep):
+            count += 1
+            if isinstance(part, Step):
+                working = [style.equation(each) for each in equations(part.expr)]
+            else:
+                working = [style.prose(f"    {part.text}")]
+            block = [style.heading(f"{count}. {part.title}", 3), *working, style.prose(part.why)]
+        else:
+            continue
+        if heading:
+            yield heading
+        heading = None
+        yield block
+
+
+def write_csv(table: Table) -> str:
+    """A table to ten digits. A label that a spreadsheet would run as a formula is disarmed."""
+    out = io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow([table.corner, *table.columns])
+    for label, line in zip(table.rows, table.values, strict=True):
+        writer.writerow([label, *("" if value is None else retype(value) for value in line)])
+    return out.getvalue()
