@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -65,7 +66,7 @@ class Calculation:
     draw: Callable[[Random], Problem]
     sources: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def fields(self) -> Mapping[str, Field]:
         return fields_of(self.inputs)
 
@@ -98,13 +99,13 @@ class Calculation:
     def run(self, typed: Typed) -> Sheet:
         """Read what was typed and work it through, or raise `Refusal`."""
         typed = self.expand(typed)
-        inputs = read_inputs(self.inputs, typed)
+        inputs: object = read_inputs(self.inputs, typed)
         source, *others = self.sources_in(typed) or [""]
         if others:
             raise Refusal(f"Give {source} or {others[0]}, not both.", others[0])
         for name, text in typed.items():
-            if source and text.strip() not in ("", self.fields[name].default):
-                if not self.applies(name, source):
-                    goes_with = " or ".join(self.fields[name].sources)
-                    raise Refusal(f"This goes with {goes_with}, not with {source}.", name)
+            changed = text.strip() not in ("", self.fields[name].default)
+            if source and changed and not self.applies(name, source):
+                goes_with = " or ".join(self.fields[name].sources)
+                raise Refusal(f"This goes with {goes_with}, not with {source}.", name)
         return self.work(inputs)

@@ -215,7 +215,7 @@ def draw(rng: Random) -> Problem:
 CALCULATION = Calculation(
     name="ppmi",
     title="PPMI",
-    summary="Do two words meet more often than chance? From counts to pointwise mutual information.",
+    summary="Do two words meet more often than chance? Go from counts to PMI, and clip it.",
     chapter=Chapter.COUNTS,
     inputs=Inputs,
     work=work,

@@ -46,9 +46,7 @@ def work(inputs: Inputs) -> Sheet:
     stop = min(inputs.step or len(readings), len(readings))
     moments: list[Moment] = []
     for t, reading in enumerate(readings[:stop], start=1):
-        sheet.section(
-            f"Time {t}: reading " + (f"“{reading.label}”" if inputs.embeddings else reading.label)
-        )
+        sheet.section(f"Time {t}: reading {reading.name}")
         moments.append(network.advance(sheet, t, moments[-1].h if moments else network.h0, reading))
     sheet.headline.append(f"h.{stop}")
 

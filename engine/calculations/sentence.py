@@ -46,7 +46,7 @@ def _folded(history: History, word: str) -> Pair:
 
 def read_given(text: str) -> dict[Pair, Fraction]:
     """Lines of `word | history = p`, with or without P( ) round the words."""
-    found = {}
+    found: dict[Pair, Fraction] = {}
     for line in filter(None, (" ".join(line.split()) for line in text.splitlines())):
         match = _GIVEN.fullmatch(line) if len(line) < 300 else None
         word, _, history = (
@@ -178,7 +178,7 @@ def _whole_sentence(sheet: Sheet, base: Base, pairs: list[Pair], factors: list[E
     logs = written(f"∑_i {_LOGS[base]} P(w_i | h_i)", total(log(f, base) for f in factors))
     sheet.step(
         "log_probability", "Or add their logarithms", f"{_LOGS[base]} P(W)", logs,
-        "A long product soon becomes too small for a computer to hold. A sum of logarithms does not.",
+        "A long product soon becomes too small to store. A sum of logarithms does not.",
         wrong={mistake: log(product(kept), base) for mistake, kept in parts.items()},
     )  # fmt: skip
     n = given("N", len(factors))
@@ -204,7 +204,7 @@ def draw(rng: Random) -> Problem:
 CALCULATION = Calculation(
     name="sentence",
     title="Sentence probability",
-    summary="Multiply a sentence's n-gram probabilities, then find its log probability and perplexity.",
+    summary="Multiply a sentence's n-gram probabilities, then find its perplexity.",
     chapter=Chapter.NGRAMS,
     inputs=Inputs,
     work=work,

@@ -56,7 +56,7 @@ def worked(request: HttpRequest, name: str) -> HttpResponse:
     form.is_valid()
 
     if form.sheet and "export" in data:
-        return _export(chosen, form.sheet, data["export"])
+        return _export(chosen, form.sheet, data.get("export", ""))
     url, swap = worked_url(name, typed), posted and "HX-Request" in request.headers
     if posted and url and typed and not swap:
         return redirect(url)
@@ -71,9 +71,9 @@ def worked(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def _typed(chosen: Calculation, data: QueryDict) -> dict[str, str]:
-    """What was typed, or was sent on from another page, or else the example that the page opens on."""
+    """What was typed, or sent on from another page, or else the opening example."""
     if "sent" in data:
-        name, _, index = data["sent"].partition(":")
+        name, _, index = data.get("sent", "").partition(":")
         sender = calculation(name)
         with suppress(Refusal):
             offers = sender.run(regular(sender, data)).onward
@@ -100,7 +100,7 @@ def _results(form: InputsForm, typed: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _table_to_choose_from(form: InputsForm, typed: Mapping[str, str]) -> str:
-    """When only the chosen word is wrong, as it is after pasting a new text, a click can mend it."""
+    """When only the chosen word is wrong, as after pasting a new text, a click can mend it."""
     fields = form.calculation.fields
     if form.refusal and form.refusal.field and fields[form.refusal.field].picked:
         with suppress(Refusal):

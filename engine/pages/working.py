@@ -24,7 +24,7 @@ def math(box: Box) -> SafeString:
 
 
 def equation_html(equation: Equation) -> SafeString:
-    """Browsers don't break a line of MathML, so each stage, and each term, is a piece of its own."""
+    """Browsers don't break a line of MathML, so each term is a piece of its own."""
     stages = [math(equation.left)]
     for relation, stage in equation.chain:
         pieces = "".join(math(row(_NOTHING, *piece)) for piece in _terms(relation, stage))
@@ -77,7 +77,7 @@ class Working:
             return f"<h2>{escape(part.title)}</h2>{note}"
         if isinstance(part, Figure):
             return render_figure(part, scene)
-        context = {
+        context: dict[str, object] = {
             "step": part,
             "live": self.live,
             "number": self.steps.index(part) + 1,

@@ -19,7 +19,7 @@ LENGTHS_ADDED = Mistake(
 
 
 def cosine_steps(sheet: Sheet, a: Expr, b: Expr) -> Expr:
-    """Add `dot`, `length_a`, `length_b` and `cosine` for two named vectors, neither of them zero."""
+    """Add `dot`, `length_a`, `length_b` and `cosine` for two named, non-zero vectors."""
     assert a.symbol and b.symbol
     dot = sheet.step(
         "dot", "Take the dot product", sym("{} · {}", a.symbol, b.symbol), a @ b,

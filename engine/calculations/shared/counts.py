@@ -227,7 +227,7 @@ class Excerpt:
     def margins(
         self,
     ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64], float]:
-        """The cells, row totals, column totals and total, as `engine.numerics.weights` takes them."""
+        """The cells and their three totals, as `engine.numerics.weights` takes them."""
         return (
             np.array(self.cells, dtype=float),
             np.array([[self.counts.row_total(r)] for r in self.rows], dtype=float),

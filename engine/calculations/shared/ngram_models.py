@@ -168,9 +168,9 @@ class ModelInputs(TextInputs):
         if len(self.lambdas) != n:
             raise Refusal(f"Give {counted(n, 'weight')}, one for each order.", "lambdas")
         # Thirds are often typed as 0.33 or 0.333.
-        if min(self.lambdas) < 0 or abs(sum(self.lambdas) - 1) > Fraction(1, 100):
-            total = show(sum(self.lambdas))
-            raise Refusal(f"Weights are at least 0 and add up to 1; these make {total}.", "lambdas")
+        total = sum(self.lambdas, Fraction(0))
+        if min(self.lambdas) < 0 or abs(total - 1) > Fraction(1, 100):
+            raise Refusal(f"Weights are at least 0 and add up to 1, not {show(total)}.", "lambdas")
 
 
 def _with_unknown(corpus: Corpus, min_count: int) -> Corpus:

@@ -41,6 +41,10 @@ def order_name(n: int) -> str:
     return NAMES.get(n, f"{n}-gram")
 
 
+def _times(count: Fraction) -> str:
+    return "once" if count == 1 else "twice" if count == 2 else f"{show(count)} times"
+
+
 def probability_symbol(history: History, word: str, subscript: str = "") -> Box:
     p = sym("P_{}", subscript) if subscript else sym("P")
     return sym("{}({} | {})", p, word, " ".join(history)) if history else sym("{}({})", p, word)
@@ -205,7 +209,7 @@ class Model:
         """What an estimate's counts say."""
         label, count = " ".join(history), Fraction(self.source.count(history, word))
         seen = Fraction(self.source.history_count(history))
-        told = f"“{word}” comes next in {show(count)} of the {show(seen)} uses of “{label}” as a history."
+        told = f"“{label}” is a history {_times(seen)}, and “{word}” follows it {_times(count)}."
         if not history:
             told = f"“{word}” is {show(count)} of the {show(seen)} tokens."
         elif not seen:

@@ -95,6 +95,10 @@ class Reading:
     word: int | None = None
     target: int | None = None
 
+    @property
+    def name(self) -> str:
+        return self.label if self.word is None else f"“{self.label}”"
+
 
 @dataclass(frozen=True)
 class Moment:
@@ -168,8 +172,8 @@ class Recurrent:
         """Add time step `t`: `h.t`, and as far as they apply `scores.t`, `y.t` and `losses.t`."""
         h = sheet.step(
             f"h.{t}", "Update the hidden state", sym("h_{}", t), self.next_state(h, reading.x),
-            f"W brings in {reading.label if reading.word is None else f'“{reading.label}”'}, and U "
-            "carries forward what was read before. The same weights serve every step.",
+            f"W brings in {reading.name}, and U carries forward what was read before. The same "
+            "weights serve every step.",
         )  # fmt: skip
         if not self.V:
             return Moment(reading, h)
@@ -192,7 +196,7 @@ class Recurrent:
         true = written(sym("y_{}[{}]", t, word), beware(y[reading.target], others))
         loss = sheet.step(
             f"losses.{t}", f"Pay for “{word}”", sym("L_{}", t), -log(true),
-            f"The true next word is “{word}”. The less likely it was thought, the greater the loss.",
+            f"The true next word is “{word}”. The less likely it seemed, the greater the loss.",
         )  # fmt: skip
         return Moment(reading, h, y, loss)
 

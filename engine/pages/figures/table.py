@@ -1,4 +1,4 @@
-"""A table as a heat map. Its cells are written here, since a template would take ten times as long."""
+"""A table as a heat map. Its cells are written here, since a template is too slow for so many."""
 
 import math
 from html import escape

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
-from functools import cache
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from engine.sheet.numbers import read_number, show
@@ -74,7 +73,6 @@ def declare(
     return dataclasses.field(metadata={"field": Field(kind, label, read, longest, **options)})
 
 
-@cache
 def fields_of(inputs: type) -> Mapping[str, Field]:
     return {field.name: field.metadata["field"] for field in dataclasses.fields(inputs)}
 
