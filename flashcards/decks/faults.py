@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from engine.pages.demos import Panel, check_panel
+from engine.sheet.refusal import Refusal
 from flashcards.decks.markup import tex_faults
 from flashcards.decks.records import CardRecord
 
@@ -10,3 +12,8 @@ def card_faults(card: CardRecord) -> Iterator[str]:
     """One line for each fault, naming its field."""
     for name, text in card.texts():
         yield from (f"{name}: {fault}" for fault in tex_faults(text))
+    for number, panel in enumerate(card.demo.panels if card.demo else (), 1):
+        try:
+            check_panel(Panel(**vars(panel)))
+        except Refusal as refusal:
+            yield f"demo, panel {number}: {refusal}"

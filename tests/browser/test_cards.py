@@ -52,11 +52,15 @@ def test_an_instructor_edits_a_card_beside_its_preview(editor):
     editor.get_by_label("Answer:").fill(r"After <s>, \(\hat{y}\)")
     expect(preview.locator(".card-answer mover")).to_be_visible()
 
+    editor.get_by_label("Calculation").select_option("ppmi")
+    expect(preview.locator("[data-step]").first).to_be_visible()
+    editor.get_by_label("Step to focus on").select_option("pmi")
     editor.get_by_role("button", name="Save", exact=True).click()
     expect(editor.locator(".messagelist")).to_contain_text("was changed successfully")
 
     editor.goto("/cards/s-1/")
     expect(editor.locator(".card-answer")).to_contain_text("After <s>,")
+    expect(editor.locator(".card-demo [data-step='pmi']").first).to_be_visible()
 
 
 def test_a_preview_that_fails_says_so_and_keeps_the_typing(editor):

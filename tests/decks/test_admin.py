@@ -42,7 +42,7 @@ def test_edits_are_saved_and_outlast_a_load(client, card):
     assert "Edited here: " in client.get(change_address(card)).text
 
 
-@pytest.mark.parametrize("field", ["question", "key_points", "wrong-0-why"])
+@pytest.mark.parametrize("field", ["question", "key_points", "wrong-0-why", "demo-notice"])
 def test_bad_tex_is_refused_beside_its_field_and_kept(client, card, field):
     before = list(Card.objects.values())
     response = submit(client, change_address(card), {field: r"See \(\oops\)"})
@@ -53,6 +53,11 @@ def test_bad_tex_is_refused_beside_its_field_and_kept(client, card, field):
 
 def test_a_reason_without_its_option_is_refused(client, card):
     assert "Write the option" in submit(client, change_address(card), {"wrong-1-why": "So"}).text
+
+
+def test_a_sentence_without_a_calculation_is_refused(client, card):
+    response = submit(client, change_address(card), {"demo-notice": "Look."})
+    assert "Choose a calculation" in response.text
 
 
 def test_a_new_card_goes_last_with_an_id_and_is_added_once(client, deck):

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.forms import model_to_dict
 
+from flashcards.decks.editing.demo import DemoEditor
 from flashcards.decks.editing.fields import LinesField, TextField, messages_of, refuse_bad_tex
 from flashcards.decks.models import Card, Deck, next_position
 from flashcards.decks.slugs import claim_slug
@@ -96,6 +97,7 @@ class CardForm(forms.ModelForm[Card]):
         self.preview = self.instance
         self._before = model_to_dict(self.instance)
         data = self.data if self.is_bound else None
+        self.demo = DemoEditor(self.instance.demo, data)
         if data is None:
             blanks = max(USUAL_WRONG_OPTIONS - len(self.instance.wrong), 1)
             options = self.instance.wrong + [{}] * blanks
@@ -109,8 +111,9 @@ class CardForm(forms.ModelForm[Card]):
     def clean(self) -> None:
         super().clean()
         typed = self.cleaned_data
-        verdicts = [form.is_valid() for form in self.wrong]
+        verdicts = [self.demo.is_valid(), *(form.is_valid() for form in self.wrong)]
         self.instance.wrong = [form.option for form in self.wrong if form.option["text"]]
+        self.instance.demo = self.demo.as_stored()
         texts = {name: typed[name] for name in self.MARKDOWN if name in typed}
         self.preview = Card(wrong=self.instance.wrong, demo=self.instance.demo, **texts)
         if "deck" in typed:
@@ -143,4 +146,4 @@ class CardForm(forms.ModelForm[Card]):
         found = messages_of(self)
         for number, form in enumerate(self.wrong, 1):
             found += messages_of(form, f"Wrong option {number}, ")
-        return found
+        return found + self.demo.messages()

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 
+from engine.pages.demos import Panel, render_panel
 from flashcards.decks import markup
 from flashcards.decks.access import visible_cards
 from flashcards.decks.models import Card
@@ -13,6 +14,11 @@ MAX_EXPLAINED = 30
 register = template.Library()
 register.filter("markdown", markup.render)
 register.filter("markdown_line", markup.render_line)
+
+
+@register.simple_tag
+def demo_panel(stored: dict[str, Any]) -> str:
+    return render_panel(Panel(**stored))
 
 
 @register.inclusion_tag("cards/explained.html", takes_context=True)
