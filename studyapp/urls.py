@@ -11,7 +11,11 @@ admin.site.index_title = "Admin"
 
 urlpatterns = [
     path("", include("flashcards.study.urls")),
+    path("", include("flashcards.practice.urls")),
+    path("", include("flashcards.practice.quizzes.urls")),
+    path("", include("flashcards.exchange.urls")),
     path("", include("flashcards.decks.urls")),
+    path("", include("engine.pages.labs.urls")),
     path("", include("engine.pages.urls")),
     path("accounts/", include("studyapp.accounts.urls")),
     path("admin/login/", AdminSignIn.as_view()),

@@ -6,6 +6,7 @@
 
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 
 from engine.calculations.base import Calculation
 from engine.sheet.reading.labels import unknown
@@ -13,12 +14,30 @@ from engine.sheet.refusal import Refusal
 
 # In teaching order. Each is the `CALCULATION` of the module with its name.
 NAMES = (
+    "cooccurrence",
     "tfidf",
     "ppmi",
+    "correlation",
+    "svd",
+    "cosine",
+    "training-pairs",
+    "softmax",
+    "cbow",
+    "skipgram",
+    "noise",
+    "negative-sampling",
+    "glove-ratio",
+    "glove-loss",
+    "subwords",
     "ngram",
     "sentence",
+    "sampling",
     "rnn",
+    "rnn-training",
+    "rnn-generation",
+    "parameters",
 )
+NAMES = tuple(n for n in NAMES if find_spec(f"{__name__}.{n.replace('-', '_')}"))  # type: ignore[assignment]
 
 
 @cache

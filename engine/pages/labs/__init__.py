@@ -1,0 +1,1 @@
+"""Labs: the real models, trained on a whole text."""

@@ -1,0 +1,1 @@
+"""Decks in and out: one module per file format."""

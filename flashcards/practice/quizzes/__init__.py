@@ -1,0 +1,1 @@
+"""Questions, quizzes and attempts at them."""
