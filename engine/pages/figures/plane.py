@@ -24,7 +24,7 @@ def _chart(figure: charts.Plane, found: list[charts.Point], width: int) -> dict[
     xs, ys = zip(*corners, *[(0.0, 0.0)] * bool(figure.angle or len(set(corners)) < 2), strict=True)
     wide, tall = max(xs) - min(xs), max(ys) - min(ys)
     if max(wide, tall) <= max(*map(abs, xs + ys), 1 / scales.HUGE) * 1e-9:
-        wide = tall = max(map(abs, xs + ys)) or 2
+        wide = tall = max(map(abs, xs + ys)) if max(map(abs, xs + ys)) > 1 / scales.HUGE else 2
     centre = (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2
     reach = max(wide, tall)
     left = min(14 + scales.room(scales.ticks(centre[1] - reach, centre[1] + reach, 20)), 110)

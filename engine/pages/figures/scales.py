@@ -91,7 +91,7 @@ class Labels:
         text = shorten(text)
         across, down = len(text) * LETTER / 2 + 1, LINE / 2
         left, top, right, bottom = self.bounds
-        near = [b for b in self.taken if b[1] < at[1] + 90 and b[3] > at[1] - 90]
+        near = [b for b in self.taken if b[1] < at[1] + 130 and b[3] > at[1] - 130]
         for reach, dx, dy in _around(heading) if text else ():
             edge = (at[0] + reach * dx, at[1] + reach * dy)
             x = edge[0] + across * max(-1, min(1.6 * dx, 1))
@@ -106,8 +106,18 @@ class Labels:
 
 
 def _around(heading: float) -> Iterator[tuple[float, float, float]]:
-    for reach in (8, 20, 34, 50, 70):
-        for turn in (0, 4, -1, 1, -3, 3, -2, 2):
+    for reach in (8, 18, 30, 44, 58, 74, 92, 112):
+        for turn in (
+            0,
+            4,
+            -1,
+            1,
+            -3,
+            3,
+            -2,
+            2,
+            *(-0.5, 0.5, -3.5, 3.5, -1.5, 1.5, -2.5, 2.5) * (reach > 8),
+        ):
             angle = heading + turn * math.pi / 4
             yield reach, math.cos(angle), math.sin(angle)
 
