@@ -1,0 +1,131 @@
+"""Text with gaps to type in, each written `{{c1::answer || another form::hint}}`."""
+
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Self
+
+from engine.sheet.refusal import Refusal
+from flashcards.practice.quizzes.kinds.base import (
+    MAX_OPTIONS,
+    Control,
+    Kind,
+    Line,
+    Parsed,
+    Prompt,
+    Raw,
+    Reading,
+    Style,
+)
+from flashcards.practice.quizzes.kinds.wording import plain, same
+
+_OPENING = re.compile(r"\{\{c\d+::", re.IGNORECASE)
+_TOKEN = re.compile(r"\\.|[{}]", re.DOTALL)
+_MARKUP = re.compile(r"\\[()\[\]]|^[*`]+|[*`]+$")
+
+
+@dataclass(frozen=True)
+class Gap:
+    before: str  # The text since the previous gap.
+    source: str
+    forms: tuple[str, ...]
+    hint: str
+    in_maths: bool
+
+    def accepts(self, typed: str) -> bool:
+        bare = (_MARKUP.sub("", form) for form in self.forms)
+        return bool(typed) and any(same(typed, form) for form in (*self.forms, *bare))
+
+    def blank(self, number: int) -> str:
+        return rf"\underline{{\quad({number})\quad}}" if self.in_maths else rf"\_\_({number})\_\_"
+
+    def key(self) -> str:
+        return " or ".join(rf"\({form}\)" if self.in_maths else form for form in self.forms)
+
+
+@dataclass(frozen=True)
+class Cloze(Kind):
+    """The gaps share the mark equally."""
+
+    name = "cloze"
+    title = "Fill the gaps"
+
+    def validate(self) -> None:
+        super().validate()
+        gaps, _ = _split(self.text)
+        if not 1 <= len(gaps) <= MAX_OPTIONS:
+            raise Refusal(f"Mark 1 to {MAX_OPTIONS} gaps, each as {{{{c1::answer}}}}.", "text")
+        for number, gap in enumerate(gaps, 1):
+            if not all(gap.forms):
+                raise Refusal(f"Gap {number} has an empty answer.", "text")
+            if _OPENING.search(gap.source, 1):
+                raise Refusal(f"Gap {number} has another gap inside it.", "text")
+
+    def present(self) -> Prompt:
+        gaps, rest = _split(self.text)
+        text = "".join(gap.before + gap.blank(number) for number, gap in enumerate(gaps, 1))
+        controls = (
+            Control(str(number), Style.TEXT, f"Gap {number}" + f" ({gap.hint})" * bool(gap.hint))
+            for number, gap in enumerate(gaps, 1)
+        )
+        return Prompt(text + rest, "", tuple(controls))
+
+    def parse(self, raw: Raw) -> Reading:
+        return Reading({name: text for name in self._gaps() if (text := plain(raw.get(name, "")))})
+
+    def grade(self, parsed: Parsed) -> Fraction:
+        gaps = self._gaps()
+        return Fraction(
+            sum(gap.accepts(parsed.get(name, "")) for name, gap in gaps.items()), len(gaps)
+        )
+
+    def explain(self, raw: Raw) -> tuple[Line, ...]:
+        parsed = self.parse(raw).parsed
+        return tuple(
+            Line(
+                Fraction(gap.accepts(parsed.get(name, ""))),
+                f"Gap {name}",
+                typed=raw.get(name, ""),
+                key=gap.key(),
+            )
+            for name, gap in self._gaps().items()
+        )
+
+    def _gaps(self) -> dict[str, Gap]:
+        return {str(number): gap for number, gap in enumerate(_split(self.text)[0], 1)}
+
+    def _with_key(self, edited: Any) -> Self:
+        (shown, rest), (keyed, _) = _split(self.text), _split(edited.text)
+        if len(shown) != len(keyed):
+            raise Refusal("The question now has a different number of gaps.")
+        gaps = zip(shown, keyed, strict=True)
+        return replace(self, text="".join(old.before + new.source for old, new in gaps) + rest)
+
+
+def _split(text: str) -> tuple[list[Gap], str]:
+    """The gaps, and the text after the last."""
+    gaps: list[Gap] = []
+    start, in_maths = 0, False
+    while opening := _OPENING.search(text, start):
+        before = text[start : opening.start()]
+        for token in _TOKEN.findall(before):
+            if token in (r"\(", r"\[", r"\)", r"\]"):
+                in_maths = token in (r"\(", r"\[")
+        end = _closing(text, opening.end())
+        if end is None:
+            raise Refusal(f"Gap {len(gaps) + 1} is never closed by }}}}.", "text")
+        answers, _, hint = text[opening.end() : end].partition("::")
+        forms = tuple(form.strip() for form in answers.split(" || "))
+        start = end + 2
+        gaps.append(Gap(before, text[opening.start() : start], forms, hint.strip(), in_maths))
+    return gaps, text[start:]
+
+
+def _closing(text: str, start: int) -> int | None:
+    """Where the gap's own `}}` is: braces that TeX opened inside it are passed over."""
+    depth = 0
+    for token in _TOKEN.finditer(text, start):
+        if depth == 0 and text.startswith("}}", token.start()):
+            return token.start()
+        depth = max(0, depth + (token[0] == "{") - (token[0] == "}"))
+    return None
