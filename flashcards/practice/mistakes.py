@@ -1,0 +1,124 @@
+"""Keeping the named mistakes that the marker finds, and saying which are commonest."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
+
+from django.contrib.auth.models import User
+from django.db.models import Count, Max, Q, QuerySet, Sum
+
+from engine.calculations import NAMES
+from engine.calculations import calculation as calculation_named
+from engine.calculations.base import Problem
+from engine.pages.addresses import worked_url
+from flashcards.practice.models import MistakeMade, Result, Task
+
+if TYPE_CHECKING:
+    from engine.sheet.marking import Mark
+
+REPEATED = 2
+ONE_SITTING = timedelta(hours=12)
+
+
+def note_mistakes(
+    user: User, calculation: str, problem: Problem, marks: Mapping[str, "Mark"], now: datetime
+) -> list[MistakeMade]:
+    """Store each named mistake once, however many steps or tries of the problem show it."""
+    found: dict[str, MistakeMade] = {}
+    for step, mark in marks.items():
+        candidates = {mistake.id: mistake for mistake in mark.mistakes}
+        for mistake in candidates.values() if mark.verdict == "wrong" else ():
+            weight = 1 / len(candidates)
+            if mistake.id not in found or weight > found[mistake.id].weight:
+                found[mistake.id] = MistakeMade(
+                    user=user,
+                    calculation=calculation,
+                    at=now,
+                    mistake=mistake.id,
+                    name=mistake.name,
+                    step=step,
+                    message=mark.message,
+                    weight=weight,
+                    **asdict(problem),
+                )
+    if not found:
+        return []
+    recent = MistakeMade.objects.filter(
+        user=user, calculation=calculation, mistake__in=found, at__gt=now - ONE_SITTING
+    )
+    for earlier in recent:
+        again = found.pop(earlier.mistake, None) if earlier.problem == problem else None
+        if again and again.weight > earlier.weight:
+            again.pk = earlier.pk
+            again.save()
+    return MistakeMade.objects.bulk_create(found.values())
+
+
+@dataclass(frozen=True)
+class Common:
+    """A mistake in one calculation. `example` is its latest sure case, or else its latest."""
+
+    example: MistakeMade
+    weight: float
+    sure: int
+    possible: int
+    learners: int
+
+    @property
+    def title(self) -> str:
+        return calculation_named(self.example.calculation).title
+
+    @property
+    def worked_url(self) -> str | None:
+        return worked_url(self.example.calculation, self.example.inputs)
+
+
+def commonest(made: QuerySet[MistakeMade], limit: int = 5) -> list[Common]:
+    """The commonest among these rows, be they one learner's or a class's. Two queries."""
+    kinds = list(
+        made.filter(calculation__in=NAMES)
+        .values("calculation", "mistake")
+        .annotate(
+            total=Sum("weight"),
+            cases=Count("pk"),
+            sure=Count("pk", filter=Q(weight=1)),
+            learners=Count("user", distinct=True),
+            latest=Max("pk"),
+            latest_sure=Max("pk", filter=Q(weight=1)),
+        )
+        .order_by("-total", "-latest")[:limit]
+    )
+    ids = [kind["latest_sure"] or kind["latest"] for kind in kinds]
+    examples = MistakeMade.objects.in_bulk(ids)
+    return [
+        Common(examples[pk], k["total"], k["sure"], k["cases"] - k["sure"], k["learners"])
+        for pk, k in zip(ids, kinds, strict=True)
+    ]
+
+
+def to_target(user_id: int | None) -> dict[str, str]:
+    """By calculation, the most repeated mistake that no problem aimed at it has since cleared."""
+    if not user_id:
+        return {}
+    repeated = list(
+        MistakeMade.objects.filter(user=user_id)
+        .values_list("calculation", "mistake")
+        .annotate(total=Sum("weight"), latest=Max("at"))
+        .filter(total__gte=REPEATED)
+        .order_by("total", "latest")
+    )
+    if not repeated:
+        return {}
+    aimed = Task.objects.filter(user=user_id, result=Result.CLEAN).exclude(target="")
+    cleared = {
+        (name, target): at
+        for name, target, at in aimed.values_list("calculation", "target").annotate(
+            Max("finished_at")
+        )
+    }
+    return {
+        name: mistake
+        for name, mistake, _, latest in repeated
+        if (name, mistake) not in cleared or cleared[name, mistake] < latest
+    }

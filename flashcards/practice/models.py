@@ -1,0 +1,110 @@
+"""The problems a learner has worked, each try at them, and the named mistakes they made."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import models
+
+from engine.calculations.base import Problem
+
+
+class Support(models.IntegerChoices):
+    """How much of the working is given. It fades as the learner succeeds."""
+
+    EXAMPLE = 0, "Worked example"
+    SOME_STEPS = 1, "Some steps"
+    ALL_STEPS = 2, "All steps"
+    ANSWER = 3, "Answer alone"
+
+
+class Result(models.TextChoices):
+    """Settled by the first wrong answer, or by finishing without one. Later tries leave it."""
+
+    CLEAN = "clean"
+    HINTED = "hinted"
+    MISSED = "missed"
+
+
+class AboutProblem(models.Model):
+    """A drawn problem, kept whole: a seed would not outlast a change to the drawing."""
+
+    # Each table's own index begins with the user.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
+    calculation = models.CharField(max_length=40)
+    inputs = models.JSONField()
+    question = models.TextField()
+    answer = models.CharField(max_length=100)
+    at = models.DateTimeField()
+
+    class Meta:
+        abstract = True
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.inputs, self.question, self.answer)
+
+
+class Task(AboutProblem):
+    """A problem set for one learner. It is stored when they first act on it."""
+
+    # Names the task from the moment it is shown, so that two posts of one page meet in one row.
+    key = models.CharField(max_length=32)
+    support = models.PositiveSmallIntegerField(choices=Support)
+    target = models.CharField(max_length=60, blank=True)
+    # The number of actions so far. A form carries it, so a repeated or stale post is recognised.
+    version = models.PositiveIntegerField(default=0)
+    typed = models.JSONField(default=dict)  # what the boxes last held, checked or not
+    hints = models.JSONField(default=dict)  # {step key: how many were shown}
+    steps_shown = models.BooleanField(default=False)
+    misses = models.PositiveSmallIntegerField(default=0)
+    result = models.CharField(max_length=10, choices=Result, blank=True)
+    solved = models.BooleanField(default=False)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["user", "calculation", "id"], name="task_by_calculation"),
+            models.Index(fields=["user", "key"], name="task_by_key"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.calculation} problem for user {self.user_id}"
+
+
+class Try(models.Model):
+    """One press of Check."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="tries")
+    at = models.DateTimeField()
+    raw = models.JSONField()  # {step key: as typed}
+    parsed = models.JSONField()  # {step key: as read, or null}
+    marks = models.JSONField()  # {step key: {verdict, mistakes}}
+    score = models.FloatField(null=True, blank=True)  # null if an answer was invalid
+
+    class Meta:
+        verbose_name_plural = "tries"
+
+    def __str__(self) -> str:
+        return f"Try at problem {self.task_id}"
+
+
+class MistakeMade(AboutProblem):
+    """A named mistake in one problem, in practice or in a quiz."""
+
+    mistake = models.CharField(max_length=60)
+    name = models.CharField(max_length=200)
+    step = models.CharField(max_length=100)
+    message = models.TextField()  # the marker's words, with the learner's number
+    # 1 where no other rule gives the learner's number; else shared among those that do.
+    weight = models.FloatField()
+
+    class Meta:
+        verbose_name_plural = "mistakes made"
+        indexes = [models.Index(fields=["user", "calculation", "mistake"], name="mistake_by_kind")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def merge_guest(guest: User, user: User, **_: object) -> None:
+    Task.objects.filter(user=guest).update(user=user)
+    MistakeMade.objects.filter(user=guest).update(user=user)

@@ -1,0 +1,42 @@
+from types import SimpleNamespace
+
+from engine.calculations.base import Problem
+from engine.sheet.expr import Mistake
+from flashcards.practice.mistakes import commonest, note_mistakes, to_target
+from flashcards.practice.models import MistakeMade
+from tests.study.helpers import NOON
+
+LN = Mistake("natural-log", "Natural logarithm", "is what ln gives")
+UNCLIPPED = Mistake("not-clipped", "Not clipped", "is negative")
+
+
+def note(user, number, *mistakes, verdict="wrong"):
+    mark = SimpleNamespace(verdict=verdict, mistakes=mistakes, message=f"{number} is wrong")
+    problem = Problem({"total": str(number)}, "Find the PPMI.", "ppmi")
+    note_mistakes(user, "ppmi", problem, {"pmi": mark, "ppmi": mark}, NOON)
+
+
+def test_a_mistake_counts_once_a_problem_and_only_where_the_step_is_wrong(student):
+    note(student, 1, LN)
+    note(student, 1, LN)
+    note(student, 2, LN, verdict="carried")
+    assert MistakeMade.objects.get().weight == 1
+    assert to_target(student.pk) == {}
+
+
+def test_rules_that_give_the_same_number_share_the_blame_until_one_is_sure(student):
+    note(student, 1, LN, UNCLIPPED)
+    assert [made.weight for made in MistakeMade.objects.all()] == [0.5, 0.5]
+    note(student, 1, LN)
+    assert MistakeMade.objects.get(mistake=LN.id).weight == 1
+
+
+def test_the_commonest_mistake_of_a_class_comes_with_a_sure_example(student, outsider):
+    note(student, 1, LN)
+    note(student, 2, LN)
+    note(outsider, 3, LN, UNCLIPPED)
+    first, second = commonest(MistakeMade.objects.all())
+    assert (first.example.message, first.sure, first.possible) == ("2 is wrong", 2, 1)
+    assert (first.learners, first.worked_url) == (2, "/worked/ppmi/?total=2")
+    assert second.example.mistake == UNCLIPPED.id
+    assert (to_target(student.pk), to_target(outsider.pk)) == ({"ppmi": LN.id}, {})
