@@ -1,8 +1,11 @@
 """What the study pages accept."""
 
+from datetime import date
+
 from django import forms
 
 from flashcards.study.days import zone_named
+from flashcards.study.exam import FURTHEST
 from flashcards.study.models import MOST_NEW_PER_DAY, Learner
 from flashcards.study.scheduling import Action
 
@@ -38,3 +41,20 @@ class SettingsForm(forms.ModelForm[Learner]):
         raise forms.ValidationError(
             "There is no time zone of that name. Choose one from the list, such as Europe/London."
         )
+
+
+class ExamForm(forms.Form):
+    exam_on = forms.DateField(
+        label="Exam date",
+        required=False,
+        input_formats=["%Y-%m-%d", "%d/%m/%Y", "%d %B %Y", "%d %b %Y"],
+        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+        error_messages={"invalid": "That is not a date. Give it as year-month-day."},
+    )
+    today: date
+
+    def clean_exam_on(self) -> date | None:
+        day: date | None = self.cleaned_data["exam_on"]
+        if day and not self.today < day <= self.today + FURTHEST:
+            raise forms.ValidationError("Give a day after today, and within two years.")
+        return day

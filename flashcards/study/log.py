@@ -7,8 +7,11 @@ from datetime import date, datetime
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from flashcards.study.exam import Exam
 from flashcards.study.models import STATE_FIELDS, Event, Item, Learner, Schedule
 from flashcards.study.scheduling import RATINGS, Action, Entry, after, replay
+
+IDS_PER_QUERY = 10_000
 
 
 def schedule_of(learner: Learner, item: Item) -> Schedule:
@@ -22,13 +25,14 @@ def record(
     learner: Learner, item: Item, action: Action, *, version: int, now: datetime
 ) -> Event | None:
     """Log an action on the item as it stood at `version`. None if it has moved on since."""
-    _lock(learner)
+    exam = lock(learner).exam
     schedule = schedule_of(learner, item)
     if schedule.version != version:
         return None
     day = learner.day_at(now)
     schedule.state = after(schedule.state, action, now, day)
     schedule.version += 1
+    schedule.plan_for(exam)
     schedule.save()
     interval = schedule.interval if action in RATINGS else None
     return Event.objects.create(
@@ -37,16 +41,17 @@ def record(
 
 
 def last_undoable(learner: Learner, today: date) -> Event | None:
+    """The last step taken with a card. A skill's rating is the marker's, so it always stands."""
     if not learner.pk:
         return None
     standing = Event.objects.filter(user=learner.pk, day=today, undoes=None, undone_by=None)
-    return standing.order_by("id").last()
+    return standing.filter(skill="").order_by("id").last()
 
 
 @transaction.atomic
 def undo(learner: Learner, event_id: int, *, now: datetime) -> Schedule | None:
     """Take back the event, if it is today's latest that stands. Its item's schedule, or None."""
-    _lock(learner)
+    exam = lock(learner).exam
     day = learner.day_at(now)
     event = last_undoable(learner, day)
     if event is None or event.pk != event_id:
@@ -54,7 +59,8 @@ def undo(learner: Learner, event_id: int, *, now: datetime) -> Schedule | None:
     about = {"user_id": learner.pk, **asdict(event.item)}
     Event.objects.create(action=Action.UNDO, undoes=event, at=now, day=day, **about)
     schedule = schedule_of(learner, event.item)
-    _follow(schedule, [event.entry for event in Event.objects.filter(**about).order_by("id")])
+    events = Event.objects.filter(**about).order_by("id")
+    _follow(schedule, [event.entry for event in events], exam)
     schedule.save()
     return schedule
 
@@ -62,7 +68,7 @@ def undo(learner: Learner, event_id: int, *, now: datetime) -> Schedule | None:
 @transaction.atomic
 def rebuild(learner: Learner) -> int:
     """Make the learner's schedule what their log says. Returns how many rows had to change."""
-    _lock(learner)
+    exam = lock(learner).exam
     logs: dict[Item, list[Entry]] = defaultdict(list)
     for event in Event.objects.filter(user=learner.pk).order_by("id").iterator():
         logs[event.item].append(event.entry)
@@ -70,15 +76,34 @@ def rebuild(learner: Learner) -> int:
     missing, changed = [], 0
     for item in logs.keys() | stored.keys():
         schedule = stored.get(item) or Schedule(user_id=learner.pk, **asdict(item))
-        before = schedule.state, schedule.version
-        _follow(schedule, logs[item])
+        before = schedule.state, schedule.version, schedule.early_day
+        _follow(schedule, logs[item], exam)
         if not schedule.pk:
             missing.append(schedule)
-        elif (schedule.state, schedule.version) != before:
-            schedule.save(update_fields=[*STATE_FIELDS, "version"])
+        elif (schedule.state, schedule.version, schedule.early_day) != before:
+            schedule.save(update_fields=[*STATE_FIELDS, "version", "early_day"])
             changed += 1
     Schedule.objects.bulk_create(missing)
     return changed + len(missing)
+
+
+@transaction.atomic
+def set_exam(learner: Learner, day: date | None, today: date) -> None:
+    """Plan for an exam on this day, or for none. The log, and so each real due day, is left."""
+    lock(learner)
+    learner.exam_on, learner.exam_set_on = day, today if day else None
+    learner.save(update_fields=["exam_on", "exam_set_on"])
+    own = Schedule.objects.filter(user=learner.pk)
+    own.exclude(early_day=None).update(early_day=None)
+    by_day = defaultdict(list)
+    for schedule in own.filter(due_day__gte=day).iterator() if day else ():
+        schedule.plan_for(learner.exam)
+        if schedule.early_day:
+            by_day[schedule.early_day].append(schedule.pk)
+    for early_day, ids in by_day.items():
+        for start in range(0, len(ids), IDS_PER_QUERY):
+            chosen = ids[start : start + IDS_PER_QUERY]
+            Schedule.objects.filter(pk__in=chosen).update(early_day=early_day)
 
 
 @transaction.atomic
@@ -89,18 +114,20 @@ def merge_guest(guest: User, user: User, **_: object) -> None:
         return
     # An account that has settings of its own keeps them.
     learner = Learner(user=user, time_zone=visitor.time_zone, new_per_day=visitor.new_per_day)
-    _lock(learner)
+    if not lock(learner).exam and visitor.exam_set_on:
+        set_exam(learner, visitor.exam_on, visitor.exam_set_on)
     Schedule.objects.filter(user=guest).delete()
     if Event.objects.filter(user=guest).update(user=user):
         rebuild(learner)
 
 
-def _follow(schedule: Schedule, log: list[Entry]) -> None:
+def _follow(schedule: Schedule, log: list[Entry], exam: Exam | None) -> None:
     schedule.state = replay(log)
     schedule.version = len(log)
+    schedule.plan_for(exam)
 
 
-def _lock(learner: Learner) -> None:
+def lock(learner: Learner) -> Learner:
     """Wait for this learner's other writes, on any server, and store their first settings.
 
     SQLite has no row locks, but there the transaction already holds the only write lock.
@@ -110,3 +137,4 @@ def _lock(learner: Learner) -> None:
     if learner.time_zone and not stored.time_zone:
         stored.time_zone = learner.time_zone
         stored.save(update_fields=["time_zone"])
+    return stored

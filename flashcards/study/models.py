@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from flashcards.decks.models import Card
 from flashcards.study.days import study_day
+from flashcards.study.exam import Exam
 from flashcards.study.scheduling import Action, Entry, Phase, State, in_words
 
 STATE_FIELDS = [field.name for field in fields(State)]
@@ -30,12 +31,18 @@ class Learner(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
     time_zone = models.CharField(max_length=64, blank=True)
     new_per_day = models.PositiveSmallIntegerField(default=20)
+    exam_on = models.DateField(null=True, blank=True)
+    exam_set_on = models.DateField(null=True, blank=True)
 
     def __str__(self) -> str:
         return f"Settings of user {self.pk}"
 
     def day_at(self, moment: datetime) -> date:
         return study_day(moment, self.time_zone or settings.TIME_ZONE)
+
+    @property
+    def exam(self) -> Exam | None:
+        return Exam(self.exam_on, self.exam_set_on) if self.exam_on and self.exam_set_on else None
 
 
 class AboutItem(models.Model):
@@ -111,6 +118,8 @@ class Schedule(AboutItem):
     due_at = models.DateTimeField(null=True, blank=True)
     buried_on = models.DateField(null=True, blank=True)
     suspended = models.BooleanField(default=False)
+    # The day to which the learner's exam brings the next review forward, if it does.
+    early_day = models.DateField(null=True, blank=True)
 
     class Meta(AboutItem.Meta):
         constraints = [
@@ -136,3 +145,6 @@ class Schedule(AboutItem):
     def state(self, state: State) -> None:
         for name in STATE_FIELDS:
             setattr(self, name, getattr(state, name))
+
+    def plan_for(self, exam: Exam | None) -> None:
+        self.early_day = exam.early_day(self.state, self.card_id or 0) if exam else None

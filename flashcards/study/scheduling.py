@@ -11,6 +11,9 @@ DAY = timedelta(days=1)
 
 # Without fuzz, the interval on a button is the one given, and the log replays exactly.
 _SCHEDULER = fsrs.Scheduler(enable_fuzzing=False)
+# The forgetting curve, which fsrs offers only for one card object at a time, and not inverted.
+_DECAY = -_SCHEDULER.parameters[20]
+_FACTOR = 0.9 ** (1 / _DECAY) - 1
 
 
 class Action(StrEnum):
@@ -116,6 +119,16 @@ def _rated(state: State, rating: Action, at: datetime, day: date) -> State:
         due_day=day + interval.days * DAY,
         due_at=at + interval if interval < DAY else None,
     )
+
+
+def recall(stability: float, days: int) -> float:
+    """FSRS's chance of remembering, this many days after the last rating."""
+    return float((1 + _FACTOR * max(days, 0) / stability) ** _DECAY)
+
+
+def days_until(chance: float, stability: float) -> float:
+    """How long after a rating recall falls to this chance."""
+    return float(stability * (chance ** (1 / _DECAY) - 1) / _FACTOR)
 
 
 def _midnight(day: date) -> datetime:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from urllib.parse import urlencode
 
 from django.db.models import QuerySet
@@ -13,6 +14,7 @@ from flashcards.decks.access import visible_cards, visible_decks
 from flashcards.decks.models import Card, Deck
 from flashcards.study.days import zone_named
 from flashcards.study.models import Learner
+from flashcards.study.queue import Queue
 
 ZONE_COOKIE = "time_zone"  # set by static/js/site.js
 
@@ -61,6 +63,9 @@ class Scope:
     @property
     def query(self) -> str:
         return _query(self.fields)
+
+    def queue(self, learner: Learner, now: datetime) -> Queue:
+        return Queue(learner, self.cards, now, with_skills=not self.fields)
 
     def url(self, name: str, *args: int, **extra: object) -> str:
         return reverse(name, args=args) + _query({**self.fields, **extra})

@@ -106,7 +106,7 @@ def test_a_reveal_that_times_out_keeps_the_attempt_and_is_retried(page):
     page.evaluate("htmx.config.timeout = 0")
     page.get_by_role("button", name="Try again").click()
     expect(page.locator(".attempt")).to_have_text("a guess")
-    assert page.url.endswith("?version=0&attempt=a%20guess")
+    assert page.url.endswith("?version=0")
 
 
 def test_a_double_click_and_a_second_tab_count_once(page):

@@ -25,7 +25,7 @@ def act(client, card, action="good", version=0, query="", htmx=False, **more):
 
 def test_looking_stores_nothing(client, cards):
     pages = ["/", "/study/", f"/study/{cards[0].pk}/", "/study/settings/", "/study/set-aside/"]
-    for path in [*pages, "/cram/", "/cram/?deck=tiny&attempt="]:
+    for path in [*pages, "/cram/", "/cram/?deck=tiny&revealed=1"]:
         assert client.get(path).status_code == 200
     assert not User.objects.exists()
 
@@ -37,7 +37,7 @@ def test_the_question_page_holds_no_answer(client, cards):
 
 
 def test_an_attempt_is_shown_as_typed(client, cards):
-    assert "P(I|&lt;s&gt;)" in client.get(f"/study/{cards[0].pk}/", {"attempt": "P(I|<s>)"}).text
+    assert "P(I|&lt;s&gt;)" in client.post(f"/study/{cards[0].pk}/", {"attempt": "P(I|<s>)"}).text
 
 
 @pytest.mark.parametrize(("cookie", "zone"), [("Asia/Tokyo", "Asia/Tokyo"), ("undefined", "")])
@@ -97,7 +97,7 @@ def test_a_chosen_deck_is_kept_until_it_is_finished(client, cards):
     assert "Other question 1" in client.get("/study/?deck=other").text
     response = act(client, only, "easy", query="?deck=other", htmx=True)
     assert response["HX-Push-Url"] == "/study/?deck=other"
-    assert "1 card comes back in 8 days" in response.text
+    assert "1 review comes up in 8 days" in response.text
 
 
 def test_a_private_deck_is_closed_to_others(client, student, outsider):

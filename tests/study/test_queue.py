@@ -16,21 +16,21 @@ def queue(learner, now=NOON, **chosen):
 
 def test_a_learning_step_comes_back_when_its_time_has_come(learner, cards):
     take(learner, cards[0], "again")
-    assert queue(learner).next_card_id() == cards[1].pk
-    assert queue(learner, NOON + MINUTE).next_card_id() == cards[0].pk
+    assert queue(learner).next_item() == Item(cards[1].pk)
+    assert queue(learner, NOON + MINUTE).next_item() == Item(cards[0].pk)
 
 
 def test_with_nothing_else_left_steps_come_early_but_not_twice_running(learner, cards):
     for card, action in zip(cards, ["easy", "good", "again"], strict=True):
         take(learner, card, action)
-    assert queue(learner).next_card_id(just_seen=cards[2].pk) == cards[1].pk
+    assert queue(learner).next_item(just_seen=Item(cards[2].pk)) == Item(cards[1].pk)
 
 
 def test_a_review_falls_due_as_its_day_begins_and_comes_before_new_cards(learner, cards):
     take(learner, cards[2], "easy")
     turn = NOON.replace(hour=4) + 8 * DAY
-    assert queue(learner, turn - MINUTE).next_card_id() == cards[0].pk
-    assert queue(learner, turn).next_card_id() == cards[2].pk
+    assert queue(learner, turn - MINUTE).next_item() == Item(cards[0].pk)
+    assert queue(learner, turn).next_item() == Item(cards[2].pk)
     assert queue(learner).next_due() == (8, 1)
 
 
@@ -38,7 +38,7 @@ def test_the_daily_limit_spans_decks_and_undo_gives_the_place_back(learner, card
     make_deck("other")
     learner.new_per_day = 1
     event = take(learner, cards[0], "easy")
-    assert queue(learner, deck__slug="other").next_card_id() is None
+    assert queue(learner, deck__slug="other").next_item() is None
     assert queue(learner, NOON + DAY).new_ids == [cards[1].pk]
     log.undo(learner, event.pk, now=NOON)
     assert queue(learner).new_ids == [cards[0].pk]
@@ -52,12 +52,45 @@ def test_a_buried_card_is_back_tomorrow_and_a_suspended_one_when_restored(learne
     tomorrow = queue(learner, NOON + DAY)
     assert (tomorrow.learning, tomorrow.new_ids) == (1, [cards[2].pk])
     take(learner, cards[1], "restore")
-    assert queue(learner).next_card_id() == cards[1].pk
+    assert queue(learner).next_item() == Item(cards[1].pk)
 
 
-def test_retired_cards_and_skills_do_not_disturb_the_cards_queue(learner, cards):
-    take(learner, Item(skill="ppmi"), "again")
+def test_a_retired_card_leaves_the_queue(learner, cards):
     take(learner, cards[0], "again")
     cards[0].retired = True
     cards[0].save()
     assert (queue(learner).learning, queue(learner).new) == (0, 2)
+
+
+def give_demo(card, *names):
+    card.demo = {"panels": [{"calculation": name, "inputs": {}} for name in names]}
+    card.save()
+
+
+def test_a_practised_skill_falls_due_among_the_cards_and_takes_no_new_cards_place(learner, cards):
+    learner.new_per_day = 1
+    take(learner, Item(skill="ppmi"), "easy")
+    assert queue(learner).next_item() == Item(cards[0].pk)
+    later = queue(learner, NOON + 8 * DAY)
+    assert (later.to_review, later.next_item()) == (1, Item(skill="ppmi"))
+    assert Queue(learner, later.cards, later.now, with_skills=False).to_review == 0
+
+
+def test_skills_join_two_a_day_from_the_day_after_their_card_is_learnt(learner, cards):
+    give_demo(cards[0], "rnn", "ppmi", "tfidf")
+    give_demo(cards[1], "ngram")
+    take(learner, cards[0], "easy")
+    take(learner, cards[1], "again")
+    assert queue(learner).new_skills == []
+    tomorrow = NOON + DAY
+    assert queue(learner, tomorrow).new_skills == ["tfidf", "ppmi"]
+    take(learner, Item(skill="tfidf"), "easy", tomorrow)
+    assert queue(learner, tomorrow).new_skills == ["ppmi"]
+    take(learner, Item(skill="ppmi"), "bury", tomorrow)
+    assert queue(learner, tomorrow).new_skills == []
+    assert queue(learner, tomorrow + DAY).new_skills == ["ppmi", "rnn"]
+
+
+def test_the_markers_rating_of_a_skill_cannot_be_undone(learner):
+    event = take(learner, Item(skill="ppmi"), "again")
+    assert log.undo(learner, event.pk, now=NOON) is None

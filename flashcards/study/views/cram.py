@@ -5,12 +5,12 @@ from itertools import groupby
 from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_http_methods
 
 from flashcards.study.visit import Scope, whole_number
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def cram(request: HttpRequest) -> HttpResponse:
     """Each card in turn, then the missed ones round and round until none is left."""
     scope = Scope.of(request)
@@ -28,9 +28,9 @@ def cram(request: HttpRequest) -> HttpResponse:
     others = [card_id for card_id in missed if card_id != left[0]]
     context |= {
         "card": get_object_or_404(scope.cards.select_related("deck"), pk=left[0]),
-        "place": {"seen": seen, "missed": _joined(missed)},
-        "revealed": "attempt" in request.GET,
-        "attempt": request.GET.get("attempt", "").strip(),
+        "reveal_url": scope.url("study:cram", seen=seen, missed=_joined(missed), revealed=1),
+        "revealed": "revealed" in request.GET,
+        "attempt": request.POST.get("attempt", "").strip(),
         "next_seen": min(seen + 1, len(ids)),
         "if_known": _joined(others),
         "if_missed": _joined([*others, left[0]]),

@@ -19,7 +19,7 @@ from flashcards.study.visit import learner_of
 def home(request: HttpRequest) -> HttpResponse:
     queue = Queue(learner_of(request), visible_cards(request.user), timezone.now())
     cards = _count_by(queue.cards, "deck")
-    started = _count_by(queue.schedules.filter(first_day__isnull=False), "card__deck")
+    started = _count_by(queue.card_schedules.filter(first_day__isnull=False), "card__deck")
     due = _count_by(queue.due, "card__deck")
     decks = [
         {

@@ -3,9 +3,10 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import push_url
 
 from engine.pages.visitors import keeps_work
@@ -23,7 +24,7 @@ from flashcards.study.visit import Scope, learner_of, whole_number
 def study(request: HttpRequest) -> HttpResponse:
     """The next question, or the one named by `card` for as long as it stands at `version`."""
     scope = Scope.of(request)
-    queue = Queue(learner_of(request), scope.cards, timezone.now())
+    queue = scope.queue(learner_of(request), timezone.now())
     last = log.last_undoable(queue.learner, queue.today)
     card_id = whole_number(request.GET.get("card"))
     if card_id and scope.cards.filter(pk=card_id).exists():
@@ -33,11 +34,12 @@ def study(request: HttpRequest) -> HttpResponse:
     return _next(request, scope, queue, last)
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def answer(request: HttpRequest, card_id: int) -> HttpResponse:
+    """Stores nothing. An attempt is posted only to keep it out of addresses, and so of logs."""
     scope = Scope.of(request)
-    queue = Queue(learner_of(request), scope.cards, timezone.now())
+    queue = scope.queue(learner_of(request), timezone.now())
     card = get_object_or_404(scope.cards.select_related("deck"), pk=card_id)
     schedule = log.schedule_of(queue.learner, Item(card.pk))
     intervals = {
@@ -50,7 +52,7 @@ def answer(request: HttpRequest, card_id: int) -> HttpResponse:
         "card": card,
         "schedule": schedule,
         "intervals": intervals,
-        "attempt": request.GET.get("attempt", "").strip(),
+        "attempt": request.POST.get("attempt", "").strip(),
         "last": log.last_undoable(queue.learner, queue.today),
         # Reached by Back, or left open in another tab.
         "dealt_with": whole_number(request.GET.get("version")) not in (None, schedule.version),
@@ -71,7 +73,7 @@ def act(request: HttpRequest, card_id: int) -> HttpResponse:
         return HttpResponseBadRequest(form.errors.as_text(), content_type="text/plain")
     action, version, day = (form.cleaned_data[name] for name in ("action", "version", "day"))
     scope = Scope.of(request)
-    queue = Queue(learner_of(request), scope.cards, timezone.now())
+    queue = scope.queue(learner_of(request), timezone.now())
     if action in RATINGS and day not in (None, queue.today):
         messages.info(request, "A new study day has begun. Check the intervals and rate again.")
         return redirect(scope.url("study:answer", card_id, version=version))
@@ -102,9 +104,10 @@ def undo(request: HttpRequest) -> HttpResponse:
 
 
 def _next(request: HttpRequest, scope: Scope, queue: Queue, last: Event | None) -> HttpResponse:
-    if card_id := queue.next_card_id(just_seen=last.card_id if last else None):
-        schedule = log.schedule_of(queue.learner, Item(card_id))
-        return _question(request, scope, queue, last, schedule)
+    if item := queue.next_item(just_seen=last.item if last else None):
+        if item.skill:
+            return redirect(reverse("practice:problem", args=[item.skill], query={"then": "study"}))
+        return _question(request, scope, queue, last, log.schedule_of(queue.learner, item))
     context = {
         "scope": scope,
         "queue": queue,
@@ -112,7 +115,7 @@ def _next(request: HttpRequest, scope: Scope, queue: Queue, last: Event | None) 
         "has_cards": scope.cards.exists(),
         "unseen": queue.unseen.count(),
         "next_due": queue.next_due(),
-        "set_aside": queue.schedules.filter(set_aside(queue.today)).count(),
+        "set_aside": queue.card_schedules.filter(set_aside(queue.today)).count(),
     }
     return render(request, "study/finished.html", context)
 
@@ -120,12 +123,15 @@ def _next(request: HttpRequest, scope: Scope, queue: Queue, last: Event | None) 
 def _question(
     request: HttpRequest, scope: Scope, queue: Queue, last: Event | None, schedule: Schedule
 ) -> HttpResponse:
+    card = get_object_or_404(scope.cards.select_related("deck"), pk=schedule.card_id)
     context = {
         "scope": scope,
         "queue": queue,
         "last": last,
-        "card": get_object_or_404(scope.cards.select_related("deck"), pk=schedule.card_id),
+        "card": card,
         "schedule": schedule,
+        "reveal_url": scope.url("study:answer", card.pk, version=schedule.version),
+        "for_exam": queue.exam and schedule.early_day and schedule.early_day <= queue.today,
         "early": schedule.due_at and schedule.due_at > queue.now,
     }
     return render(request, "study/question.html", context)

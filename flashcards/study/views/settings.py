@@ -38,6 +38,6 @@ def settings(request: HttpRequest) -> HttpResponse:
 @never_cache
 def cards_set_aside(request: HttpRequest) -> HttpResponse:
     queue = Queue(learner_of(request), visible_cards(request.user), timezone.now())
-    schedules = queue.schedules.filter(set_aside(queue.today)).select_related("card__deck")
+    schedules = queue.card_schedules.filter(set_aside(queue.today)).select_related("card__deck")
     page = Paginator(schedules.order_by("card"), CARDS_PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "study/set_aside.html", {"page": page})
