@@ -7,13 +7,15 @@ from engine.calculations.base import Calculation, Chapter, Problem, from_corpus
 from engine.calculations.shared.drawing import sentences
 from engine.calculations.shared.ngram_models import History, ModelInputs
 from engine.calculations.shared.ngram_rules import Model, order_name, probability_symbol
+from engine.calculations.shared.retyping import retyped
+from engine.calculations.shared.sparsity import vanishing_counts
 from engine.numerics.tokens import END, START
 from engine.sheet.expr import total
 from engine.sheet.figures import Table
 from engine.sheet.reading import fields
 from engine.sheet.reading.labels import locate
 from engine.sheet.refusal import Refusal, counted, quote
-from engine.sheet.sheet import Sheet
+from engine.sheet.sheet import Onward, Sheet
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +64,19 @@ def work(inputs: Inputs) -> Sheet:
             places=None,
         )
     )
+    if inputs.text:
+        sheet.section("Why not use a longer history?")
+        typed = model.words(inputs.history, "history") if inputs.history else history
+        sheet.show(vanishing_counts(inputs, typed, word))
+    if not model.partial:
+        sheet.onward.append(
+            Onward("Sample from this model", "sampling", lambda: retyped(inputs, ModelInputs))
+        )
+    shown = {} if inputs.text else {"sentence": " ".join([*history, word]), "markers": "none"}
+    if inputs.text or not model.partial:
+        sheet.onward.append(
+            Onward("Score a sentence", "sentence", lambda: retyped(inputs, ModelInputs) | shown)
+        )
     return sheet
 
 

@@ -5,36 +5,36 @@ from random import Random
 
 from engine.calculations.base import Calculation, Chapter, Example, Problem
 from engine.calculations.shared.recurrent import (
+    CATS,
+    MADE_UP,
     Moment,
+    NetworkInputs,
+    Recurrent,
     SequenceInputs,
     draw_network,
     mean_loss,
     read_sequence,
+    word_positions,
 )
-from engine.calculations.shared.unrolled import folded, unrolled
+from engine.calculations.shared.retyping import retyped
+from engine.calculations.shared.unrolled import folded, two_histories, unrolled
 from engine.sheet.figures import Role, Token, Tokens
 from engine.sheet.functions import exp
 from engine.sheet.reading import fields
-from engine.sheet.sheet import Sheet
-
-CATS = Example(
-    "cats",
-    "Cats chase mice",
-    {
-        "embeddings": "cats 1 0\nchase 0 1\nmice 1 -1",
-        "W": "0.9 -0.4\n0.2 0.8",
-        "U": "0.1 -0.6\n0.5 0.3",
-        "V": "-1 -1\n2 0\n-1 2",
-        "sentence": "cats chase mice",
-    },
-    "The weights are made up, to be easy to work by hand.",
-)
+from engine.sheet.reading.lists import write_labelled
+from engine.sheet.sheet import Onward, Sheet
 
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs(SequenceInputs):
     step: int | None = fields.whole(
         "Stop after step", 1, help="Blank reads it all.", picked=True, convention=True
+    )
+    other: str | None = fields.line(
+        "Another history",
+        help="Words to put before the last word read, to compare.",
+        sources=("embeddings",),
+        convention=True,
     )
 
 
@@ -70,9 +70,38 @@ def work(inputs: Inputs) -> Sheet:
     ]
     stepper = Tokens(key="stepper", title="Step through it", lines=[("Read as far as", stops)])
     sheet.parts[:0] = [stepper, unrolled(network, moments, readings[stop:])]
+    if inputs.embeddings:
+        other = word_positions(inputs.embeddings, inputs.other or "", "other")
+        if not other and stop == 1:  # the sentence itself gives the word no history
+            other = [len(network.vocabulary) - 1]
+        sheet.section("What the hidden state remembers")
+        sheet.show(two_histories(network, moments, other))
     sheet.section("One cell, used again and again")
     sheet.show(folded(network))
+    if network.V:
+        sheet.onward += _onward(inputs, network, moments[-1])
     return sheet
+
+
+def _onward(inputs: Inputs, network: Recurrent, last: Moment) -> list[Onward]:
+    words, target = network.vocabulary, last.reading.target
+
+    def scores() -> dict[str, str]:
+        column = zip(network.scores(last.h).values(), strict=True)
+        named = words if inputs.embeddings else [word.replace(" ", "-") for word in words]
+        true = {} if target is None else {"target": named[target]}
+        return {"scores": write_labelled(named, column)} | true
+
+    offers = [Onward("Open up the last softmax", "softmax", scores)]
+    if target is not None:
+        offers.append(
+            Onward("Train this network", "rnn-training", lambda: retyped(inputs, SequenceInputs))
+        )
+    if inputs.embeddings:
+        offers.append(
+            Onward("Generate with it", "rnn-generation", lambda: retyped(inputs, NetworkInputs))
+        )
+    return offers
 
 
 def draw(rng: Random) -> Problem:
@@ -103,7 +132,7 @@ CALCULATION = Calculation(
             "memory",
             "A fading memory",
             {"inputs": "1\n0\n0\n0", "W": "1", "U": "0.5", "activation": "relu"},
-            CATS.credit,
+            MADE_UP,
         ),
     ),
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import dropwhile, islice, takewhile
 from random import Random
 
 from engine.calculations.base import Calculation, Chapter, Example, Problem, from_corpus
@@ -87,9 +88,8 @@ def work(inputs: Inputs) -> Sheet:
     pairs = _pairs(inputs, model, stated)
     sheet = Sheet(headline=["probability", "perplexity"])
     sheet.conventions += model.conventions if model else []
-    sheet.conventions.append(
-        f"Perplexity counts </s> but not <s>. Logarithms are {inputs.base.log}."
-    )
+    counts = "</s> but not <s>" if pairs[-1][1] == END else "the words, and no marker"
+    sheet.conventions.append(f"Perplexity counts {counts}. Logarithms are {inputs.base.log}.")
 
     counted = [pair for pair in pairs if _stated(stated, pair) is None]
     for history, word in counted:
@@ -124,6 +124,8 @@ def _check_countable(model: Model | None, history: History, word: str) -> None:
     advice = f"Add a line “{line} = …”, or change the sentence or its markers."
     if not model:
         raise Refusal(f"P({line}) is not given. {advice}", "given")
+    if word == END and model.inputs.text and END not in model.vocabulary:
+        raise Refusal("The text is counted without </s>, so nothing predicts it.", "markers")
     try:
         model.probability(history, word)
     except Refusal as refusal:
@@ -136,7 +138,8 @@ def _pairs(inputs: Inputs, model: Model | None, stated: Mapping[Pair, Fraction])
     if line is None:
         if not inputs.text:
             raise Refusal("Type the sentence to score.", "sentence")
-        line = " ".join(inputs.corpus().line(0)[:12])
+        opening = dropwhile((START, END).__contains__, inputs.corpus().line(0))
+        line = " ".join(islice(takewhile(lambda word: word not in (START, END), opening), 12))
     also = [w for history, word in stated for w in (*history, word)]
     words = model.words(line, "sentence", also) if model else words_among(also, line)
     n = (

@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.calculations.shared.counts import Counts
 from engine.calculations.shared.texts import TEXT, TextInputs
-from engine.numerics.ngrams import Markers, count_ngrams
+from engine.numerics.ngrams import Markers, Sentences, count_sentences, mark_sentences
 from engine.numerics.tokens import END, START, UNKNOWN, Corpus
 from engine.sheet.numbers import show
 from engine.sheet.reading import fields
@@ -24,6 +24,7 @@ History = tuple[str, ...]
 
 LONGEST = 6
 TABLE = ("table",)
+UNSEEN = {"zero": "gives an estimate of 0", "share": "passes its weight to the others"}
 _MARKERS = {"both": "<s> and </s>", "start": "<s> only", "none": "none"}
 
 
@@ -68,15 +69,17 @@ class TableCounts:
     def complete(self) -> bool:
         return all(t == sum(row) for t, row in zip(self.totals, self.table.values, strict=True))
 
-    def _ending_in(self, history: Sequence[str]) -> list[int]:
+    def rows_for(self, history: Sequence[str]) -> list[int]:
         """The rows with this history. A shorter one gathers every row that ends with it."""
-        if len(history) < self.n - 1 and not self.complete:
-            raise Refusal("Shorter histories cannot be counted from part of a table.", "table")
         wanted, start = [word.casefold() for word in history], self.n - 1 - len(history)
         if tuple(history) in self.rows:
             return [self.rows[tuple(history)]]
-        rows = [r for h, r in self.rows.items() if [w.casefold() for w in h[start:]] == wanted]
-        if not rows:
+        return [r for h, r in self.rows.items() if [w.casefold() for w in h[start:]] == wanted]
+
+    def _ending_in(self, history: Sequence[str]) -> list[int]:
+        if len(history) < self.n - 1 and not self.complete:
+            raise Refusal("Shorter histories cannot be counted from part of a table.", "table")
+        if not (rows := self.rows_for(history)):
             raise Refusal(f"The table has no row for {quote(' '.join(history))}.", "table")
         return rows
 
@@ -117,6 +120,7 @@ class ModelInputs(TextInputs):
     lambdas: Vector | None = fields.vector(
         "Interpolation weights", LONGEST, help="Highest order first.", convention=True
     )
+    unseen: str = fields.choice("An order whose history is unseen", UNSEEN)
     unknown: str = fields.choice(
         "Unknown words", {"refuse": "point them out", "unk": "read them as <unk>"}, sources=TEXT
     )
@@ -133,10 +137,13 @@ class ModelInputs(TextInputs):
     def open_vocabulary(self) -> bool:
         return self.unknown == "unk" or self.min_count > 1
 
+    def sentences(self) -> Sentences:
+        return mark_sentences(_with_unknown(self.corpus(), self.min_count), self.markers)
+
     def source(self) -> NgramSource:
         if self.table:
             return self._typed_counts(self.table)
-        counts = count_ngrams(_with_unknown(self.corpus(), self.min_count), self.n, self.markers)
+        counts = count_sentences(self.sentences(), self.n)
         if not set(counts.vocabulary) - {END}:
             raise Refusal("The text has no words in it, only markers.", "text")
         return counts
@@ -154,6 +161,10 @@ class ModelInputs(TextInputs):
             table = replace(table, row_totals=tuple(numbers[i or 0] for i in found))
         Counts.from_table(table, "totals" if stated else "table")
         counts = TableCounts(table, stated)
+        if len(counts.rows) < len(table.rows):
+            raise Refusal("Two rows are for the same history.", "table")
+        if not counts.vocabulary:
+            raise Refusal("The table needs a column for a word: <s> is never predicted.", "table")
         for history, label in zip(counts.rows, table.rows, strict=False):
             if len(history) != counts.n - 1:
                 raise Refusal(f"The row {quote(label)} is not as long as the first.", "table")

@@ -6,7 +6,13 @@ from fractions import Fraction
 from functools import cached_property
 
 from engine.calculations.shared.counts import SHOWN_OF_MANY, SHOWN_WHOLE, with_margins
-from engine.calculations.shared.ngram_models import History, ModelInputs, NgramSource, TableCounts
+from engine.calculations.shared.ngram_models import (
+    UNSEEN,
+    History,
+    ModelInputs,
+    NgramSource,
+    TableCounts,
+)
 from engine.calculations.shared.texts import words_among
 from engine.numerics.tokens import END, START, UNKNOWN
 from engine.sheet.boxes import Box, sym
@@ -97,6 +103,8 @@ class Model:
         words = []
         for word in words_among(known, line) if self.inputs.table else self.inputs.tokens(line):
             index = locate(known, word)
+            if self.inputs.open_vocabulary and word not in known and word not in (START, END):
+                index = None  # where case is kept, “Cat” is unknown even if “cat” is known
             if index is None and not self.inputs.open_vocabulary:
                 if self.inputs.table:
                     raise Refusal(unknown(known, word, "the table"), field)
@@ -114,6 +122,10 @@ class Model:
             starts = f"{self.n - 1} × <s>" if self.n > 2 else "<s>"
             padding = {"both": f"{starts} and </s>", "start": starts, "none": "no markers"}
             found += [inputs.tokenising, f"Each line gets {padding[inputs.markers]}."]
+        elif isinstance(self.source, TableCounts) and not self.source.table.row_totals:
+            found.append("With no totals given, each history’s count is the sum of its row.")
+        if inputs.lambdas and not inputs.add_k:
+            found.append(f"An order whose history never occurs {UNSEEN[inputs.unseen]}.")
         if inputs.add_k:
             counted = "" if inputs.vocabulary_size else ", the words that can come next: never <s>"
             found.append(f"V is {self.size:,}{counted}.")
@@ -149,16 +161,29 @@ class Model:
         )
         return with_margins(table, [Fraction(self.source.history_count(h)) for h in rows])
 
+    def place(self, table: Table, history: History, word: str) -> tuple[int | None, int | None]:
+        """The row and the column of a pair, as far as an excerpt shows them."""
+        assert table.heated
+        rows, columns = table.rows, table.columns[: table.heated[1]]
+        if self.inputs.table:
+            return locate(rows, " ".join(history)), locate(columns, word)
+        label = " ".join(history) or rows[0]
+        return (
+            rows.index(label) if label in rows else None,
+            columns.index(word) if word in columns else None,
+        )
+
     def estimate(self, history: History, word: str, table: Table | None = None) -> Expr:
         """Count over count, with add-k. A history that never occurs gives 0."""
         label, source = " ".join(history), self.source
         cells: list[list[str]] = [[], []]
         if table and len(history) == self.n - 1:
-            r, c = locate(table.rows, label) or 0, locate(table.columns, word)
-            cells = [
-                [] if c is None else [table.cell(r, c)],
-                [table.cell(r, len(table.columns) - 1)],
-            ]
+            r, c = self.place(table, history, word)
+            if r is not None:
+                cells = [
+                    [] if c is None else [table.cell(r, c)],
+                    [table.cell(r, len(table.columns) - 1)],
+                ]
         pair = sym("C({})", f"{label} {word}".strip())
         count = given(pair, source.count(history, word), cells=cells[0])
         seen = given(
@@ -185,12 +210,21 @@ class Model:
 
     def orders(self, history: History) -> list[tuple[Expr, History]]:
         """Each interpolation weight, with the end of the history that its order reads."""
+        pairs = enumerate(self.mixture(history))
+        orders = [(given(sym("λ_{}", self.n - i), weight), end) for i, (weight, end) in pairs]
+        if self.inputs.unseen == "zero" or self.inputs.add_k:
+            return orders
+        seen = [weight for weight, end in orders if self.source.history_count(end)]
+        left = total(seen)
+        if len(seen) == len(orders) or not left.value:
+            return orders
+        return [(weight / left if weight in seen else weight, end) for weight, end in orders]
+
+    def mixture(self, history: History) -> list[tuple[Fraction, History]]:
+        """The weights as typed, likewise. Without any, the highest order has it all."""
         return [
-            (
-                given(sym("λ_{}", self.n - i), weight),
-                history[max(len(history) - (self.n - 1 - i), 0) :],
-            )
-            for i, weight in enumerate(self.inputs.lambdas or ())
+            (weight, history[max(len(history) - (self.n - 1 - i), 0) :])
+            for i, weight in enumerate(self.inputs.lambdas or (Fraction(1),))
         ]
 
     def probability(self, history: History, word: str, table: Table | None = None) -> Expr:

@@ -1,11 +1,15 @@
 """The simple RNN's weights and its step through time, for running, training and generating."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+from engine.calculations.base import Example
 from engine.calculations.shared.drawing import VOCABULARIES, tenths
+from engine.calculations.shared.lottery import ranked
 from engine.calculations.shared.texts import words_among
+from engine.numerics.tokens import END
+from engine.sheet.arithmetic import is_nan
 from engine.sheet.boxes import sym
 from engine.sheet.expr import Expr, Mistake, beware, given, total, written
 from engine.sheet.functions import log, relu, sigmoid, softmax, tanh, transpose
@@ -16,6 +20,7 @@ from engine.sheet.refusal import Refusal, counted
 from engine.sheet.sheet import Sheet
 
 MOST_STEPS, MOST_UNITS, MOST_WORDS = 16, 8, 20
+LARGEST_SCORE = 100_000
 ACTIVATIONS = {"tanh": tanh, "relu": relu, "sigmoid": sigmoid}
 
 NO_RECURRENCE = Mistake(
@@ -36,13 +41,26 @@ WRONG_WORD = Mistake(
     "Loss of the wrong word",
     "comes from the probability of the word just read; the loss is for the true next word",
 )
-_LIKELIEST = Mistake(
+LIKELIEST_SCORED = Mistake(
     WRONG_WORD.id,
     WRONG_WORD.name,
     "comes from the largest probability; the loss is for the true next word, likely or not",
 )
 LOSS_SUMMED = Mistake(
     "sum-not-mean", "Sum for mean", "is the sum of the losses; divide it by the number of steps"
+)
+MADE_UP = "The weights are made up, to be easy to work by hand."
+CATS = Example(
+    "cats",
+    "Cats chase mice",
+    {
+        "embeddings": "cats 1 0\nchase 0 1\nmice 1 -1",
+        "W": "0.9 -0.4\n0.2 0.8",
+        "U": "0.1 -0.6\n0.5 0.3",
+        "V": "-1 -1\n2 0\n-1 2",
+        "sentence": "cats chase mice",
+    },
+    MADE_UP,
 )
 _MATRIX_HELP = "A row per line, or rows split by “;”."
 
@@ -120,6 +138,8 @@ class Recurrent:
     U: Expr
     V: Expr | None
     h0: Expr
+    bias: Expr | None
+    output_bias: Expr | None
 
     @classmethod
     def of(cls, inputs: NetworkInputs, width: int) -> "Recurrent":
@@ -142,6 +162,21 @@ class Recurrent:
             given("U", inputs.U),
             given("V", inputs.V) if inputs.V else None,
             given("h_0", inputs.h0 or [0] * units),
+            given("b", inputs.bias) if inputs.bias else None,
+            given("c", inputs.output_bias) if inputs.output_bias else None,
+        )
+
+    @property
+    def weights(self) -> dict[str, Expr]:
+        """The matrices and biases that it has, by their fields' names."""
+        names = ("W", "U", "V", "bias", "output_bias")
+        return {name: weight for name in names if (weight := getattr(self, name))}
+
+    def with_weights(self, changed: Mapping[str, Expr]) -> "Recurrent":
+        new = self.weights | dict(changed)
+        biases = new.get("bias"), new.get("output_bias")
+        return Recurrent(
+            self.inputs, self.vocabulary, new["W"], new["U"], new.get("V"), self.h0, *biases
         )
 
     @property
@@ -159,22 +194,45 @@ class Recurrent:
     def next_state(self, h: Expr, x: Expr) -> Expr:
         now = _times(self.W, x, 0)
         inside = beware(_times(self.U, h, 1) + now, {NO_RECURRENCE: now})
-        if self.inputs.bias:
-            inside += given("b", self.inputs.bias)
+        if self.bias:
+            inside += self.bias
         return beware(ACTIVATIONS[self.inputs.activation](inside), {NO_ACTIVATION: inside})
 
     def scores(self, h: Expr) -> Expr:
         assert self.V
         scores = _times(self.V, h, 2)
-        return scores + given("c", self.inputs.output_bias) if self.inputs.output_bias else scores
+        if self.output_bias:
+            scores += self.output_bias
+        if any(is_nan(z) or not -LARGEST_SCORE <= z <= LARGEST_SCORE for z in scores.values()):
+            raise Refusal(f"The scores grow past ±{LARGEST_SCORE:,}: use smaller weights.", "V")
+        return scores
 
-    def advance(self, sheet: Sheet, t: int, h: Expr, reading: Reading) -> Moment:
-        """Add time step `t`: `h.t`, and as far as they apply `scores.t`, `y.t` and `losses.t`."""
-        h = sheet.step(
+    def after(self, h: Expr, words: Sequence[int]) -> Expr:
+        """The state after reading `words`, as plain numbers with no working."""
+        for word in words:
+            h = given("h", self.next_state(h, self.reading(0, word).x).values())
+        return h
+
+    def greedy(self, h: Expr, start: Sequence[int], length: int) -> list[str]:
+        """What follows `start` if the likeliest word is always fed back, as far as </s>."""
+        words: list[str] = []
+        while len(words) < length and END not in words:
+            h = self.after(h, start)
+            start = ranked(self.vocabulary, self.scores(h).values())[:1]
+            words.append(self.vocabulary[start[0]])
+        return words
+
+    def remember(self, sheet: Sheet, t: int, h: Expr, reading: Reading) -> Expr:
+        """Add the step `h.t`."""
+        return sheet.step(
             f"h.{t}", "Update the hidden state", sym("h_{}", t), self.next_state(h, reading.x),
             f"W brings in {reading.name}, and U carries forward what was read before. The same "
             "weights serve every step.",
         )  # fmt: skip
+
+    def advance(self, sheet: Sheet, t: int, h: Expr, reading: Reading) -> Moment:
+        """Add time step `t`: `h.t`, and as far as they apply `scores.t`, `y.t` and `losses.t`."""
+        h = self.remember(sheet, t, h, reading)
         if not self.V:
             return Moment(reading, h)
         scores = sheet.step(
@@ -190,7 +248,7 @@ class Recurrent:
         if reading.target is None:
             return Moment(reading, h, y)
         word = self.vocabulary[reading.target]
-        others = {_LIKELIEST: max(y, key=lambda p: p.value)}
+        others = {LIKELIEST_SCORED: max(y, key=lambda p: p.value)}
         if reading.word is not None:
             others[WRONG_WORD] = y[reading.word]
         true = written(sym("y_{}[{}]", t, word), beware(y[reading.target], others))

@@ -55,6 +55,34 @@ def unrolled(
     return Network(key=key, title=title, note=note, nodes=nodes, edges=edges)
 
 
+def two_histories(network: Recurrent, moments: Sequence[Moment], other: Sequence[int]) -> Network:
+    """The last word read, after the sentence's own history and after `other`."""
+    *earlier, last = moments
+    word, own = last.reading, [moment.reading.label for moment in earlier]
+    before = network.after(network.h0, other)
+    rows = (
+        (own, earlier[-1].h if earlier else network.h0, last.h),
+        ([network.vocabulary[i] for i in other], before, network.next_state(before, word.x)),
+    )
+    nodes, edges = [Node("x", 1, 1, word.label, word.x.values(), role=Role.RELATED)], []
+    for row, (history, state, h) in zip((0, 2), rows, strict=True):
+        told = " ".join(history if len(history) < 4 else ["…", *history[-2:]])
+        title = f"after “{told}”" if history else "at the start"
+        nodes += [
+            Node(f"before{row}", 0, row, title, state.values()),
+            Node(f"h{row}", 1, row, "new state", h.values(), role=Role.CHOSEN, step=h.address),
+        ]
+        edges += [Edge(f"before{row}", f"h{row}", "U"), Edge("x", f"h{row}", "W")]
+    return Network(
+        key="histories",
+        title="The same word after two histories",
+        note=f"{word.name} has one embedding, but the state that it leads to depends on what "
+        "came before.",
+        nodes=nodes,
+        edges=edges,
+    )
+
+
 def folded(network: Recurrent) -> Network:
     names = ["input x", "hidden h", *["output y"] * (network.V is not None)]
     edges = [Edge(names[0], names[1], "W"), Edge(names[1], names[1], "U", Role.CHOSEN)]
