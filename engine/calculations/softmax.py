@@ -128,11 +128,12 @@ def work(inputs: Inputs) -> Sheet:
         "Cross-entropy is −∑ t ln y. The zeros in t leave just the true word’s term.",
         wrong={SIGN_LOST: log(true)},
     )  # fmt: skip
+    rounded = [[round(float(p), 12)] for p in y.values()]
     sheet.onward.append(
         Onward(
             "Sample from these probabilities",
             "sampling",
-            lambda: {"probabilities": write_labelled(words, ([float(p)] for p in y.values()))},
+            lambda: {"probabilities": write_labelled(words, rounded)},
         )
     )
     return sheet
