@@ -15,6 +15,7 @@ from django.views.decorators.vary import vary_on_headers
 from engine.calculations import NAMES, calculation, calculations
 from engine.calculations.base import Calculation, Chapter
 from engine.pages.addresses import worked_url
+from engine.pages.checking import checking
 from engine.pages.forms import InputsForm, regular
 from engine.pages.working import Working, headline
 from engine.sheet.figures import Table
@@ -58,9 +59,18 @@ def worked(request: HttpRequest, name: str) -> HttpResponse:
     if form.sheet and "export" in data:
         return _export(chosen, form.sheet, data.get("export", ""))
     url, swap = worked_url(name, typed), posted and "HX-Request" in request.headers
-    if posted and url and typed and not swap:
+    check = data.get("check", data.get("checking")) == "yes"
+    if url and check:
+        url += f"{'&' if typed else '?'}check=yes"
+    elif posted and url and typed and not swap:
         return redirect(url)
-    context = _results(form, typed) | {"calculation": chosen, "form": form, "url": url}
+    context = {"calculation": chosen, "form": form, "url": url, "check": check}
+    if check and form.sheet:
+        context |= checking(form.sheet, data) | {"sheet": form.sheet}
+    else:
+        # A slip in the inputs must not lose the values that were being checked.
+        kept = [(key, data[key]) for key in data if key.startswith("answer:")]
+        context |= _results(form, typed) | {"kept": kept}
     context |= _layout(form, typed, source)
     if not swap:
         return render(request, "worked/page.html", context)

@@ -91,5 +91,5 @@ def outer(column: Expr, row: Expr) -> Expr:
 
 def softmax(scores: Expr) -> Expr:
     powers = exp(scores)
-    normaliser = named("Z", written("∑_j e^{{}_j}", total(powers), scores))
+    normaliser = named("Z", written("∑_j e^{{}[j]}", total(powers), scores))
     return written("softmax({})", stack(power / normaliser for power in powers), scores)

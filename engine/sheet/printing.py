@@ -32,6 +32,10 @@ def to_mathml(box: Box) -> str:
     attributes = "".join(f' data-{name}="{escape(value)}"' for name, value in marks if value)
     if box.tag is Tag.TABLE_ROW:
         inside = "".join(f"<mtd>{to_mathml(part)}</mtd>" for part in box.parts)
+    elif _bracketed(box) and not _tall(box):  # a stretchy bracket is wide even when it is short
+        opener, middle, closer = box.parts
+        fence = '<mo stretchy="false" lspace="0" rspace="0">{}</mo>'.format
+        inside = fence(opener.text) + to_mathml(middle) + fence(closer.text)
     elif box.tag is Tag.ROW:
         inside = "".join(map(_spaced_mathml, box.parts, (*box.parts[1:], None)))
     else:
@@ -42,6 +46,8 @@ def to_mathml(box: Box) -> str:
         inside = "".join(f'<mrow displaystyle="true">{to_mathml(p)}</mrow>' for p in box.parts)
     elif box.text in ("∑", "∏") and box.tag is Tag.SIGN:
         attributes += ' largeop="false"'
+    elif box.text == "," and box.tag is Tag.SIGN:
+        attributes += ' lspace="0" rspace="0.22em"'
     elif box.text in ("‖", "/") and box.tag is Tag.SIGN:
         attributes += ' lspace="0" rspace="0" stretchy="false"'
     return f"<{box.tag}{attributes}>{inside}</{box.tag}>"
@@ -60,6 +66,10 @@ def _apart(box: Box, following: Box | None) -> bool:
 
 def _bracketed(box: Box) -> bool:
     return box.tag is Tag.ROW and len(box.parts) == 3 and box.parts[0].text in _OPENERS
+
+
+def _tall(box: Box) -> bool:
+    return any(inner.tag in (Tag.FRACTION, Tag.TABLE) for inner in box.walk())
 
 
 def to_text(box: Box) -> str:
@@ -116,8 +126,7 @@ def to_latex(box: Box) -> str:
     parts = [to_latex(part) for part in box.parts]
     match box.tag:
         case Tag.ROW:
-            tall = any(inner.tag in (Tag.FRACTION, Tag.TABLE) for inner in box.walk())
-            if _bracketed(box) and tall:
+            if _bracketed(box) and _tall(box):
                 return rf"\left{parts[0]}{parts[1]}\right{parts[2]}"
             gaps = map(_apart, box.parts, (*box.parts[1:], None))
             return "".join(part + r"\," * gap for part, gap in zip(parts, gaps, strict=True))

@@ -47,6 +47,7 @@ class WordStep:
     words: Words
     operands: tuple[Expr, ...]
     wrong: Mapping[Mistake, Words]
+    any_order: bool
 
     @property
     def text(self) -> str:
@@ -120,9 +121,11 @@ class Sheet:
         *,
         uses: Iterable[Expr] = (),
         wrong: Mapping[Mistake, Words] | None = None,
+        any_order: bool = False,
     ) -> None:
+        """Add a step that finds words. With `any_order`, a learner may list them as they like."""
         operands = tuple(_operands(x for expr in uses for x in expr.scalars()))
-        self.parts.append(WordStep(key, title, why, words, operands, wrong or {}))
+        self.parts.append(WordStep(key, title, why, words, operands, wrong or {}, any_order))
 
     def show(self, figure: AnyFigure) -> AnyFigure:
         self.parts.append(figure)

@@ -35,6 +35,10 @@ def read_vector(text: str) -> Vector:
     >>> [str(x) for x in read_vector("[1,2,5e-1]") + read_vector("0,5 3")]
     ['1', '2', '1/2', '1/2', '3']
     """
+    return tuple(map(read_number, split_vector(text)))
+
+
+def split_vector(text: str) -> list[str]:
     inside = _INSIDE_A_NUMBER.sub(r"\1", _BRACKETS.sub(" ", tidy(text))).strip(" \t\r\n,;|")
     tight_comma = re.search(r"\d,\d", inside)
     if tight_comma and re.search(r"[\s;|]", inside) and "." not in inside:
@@ -53,7 +57,7 @@ def read_vector(text: str) -> Vector:
             )
     if not inside:
         raise Refusal("There are no numbers here.")
-    return tuple(map(read_number, pieces))
+    return pieces
 
 
 def read_matrix(text: str) -> Matrix:

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from engine.calculations import NAMES, calculation
+from engine.sheet.marking import mark
 from engine.sheet.reading.fields import MOST_CHARACTERS
 from engine.sheet.refusal import Refusal, quote
 from engine.sheet.writing import STYLES, write
@@ -20,6 +21,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help=", ".join(NAMES))
         parser.add_argument("fields", nargs="*", metavar="FIELD=VALUE")
+        parser.add_argument(
+            "--answer", action="append", default=[], metavar="KEY=TYPED", help="mark your own value"
+        )
         parser.add_argument("--json", action="store_true", help="print the values as JSON")
         parser.add_argument("--format", choices=STYLES, default="text", help="of the working")
         # Let options stand among the fields.
@@ -30,13 +34,21 @@ class Command(BaseCommand):
             chosen = calculation(options["name"].lower())
             typed = {name: _value(name, text) for name, text in _pairs(options["fields"]).items()}
             sheet = chosen.run(typed or {"example": chosen.examples[0].slug})
+            marks = mark(sheet, _pairs(options["answer"]))
         except Refusal as refusal:
             raise CommandError(refusal) from None
         if options["json"]:
-            result = {"values": sheet.values(), "marks": {}}
+            found = {
+                key: {"verdict": each.verdict, "mistakes": each.ids, "message": each.message}
+                for key, each in marks.items()
+            }
+            result = {"values": sheet.values(), "marks": found}
             self.stdout.write(json.dumps(result, ensure_ascii=False, allow_nan=False))
         else:
             self.stdout.write(write(chosen.title, sheet, STYLES[options["format"]]))
+            lines = [f"{key}: {each.verdict}. {each.message}" for key, each in marks.items()]
+            if lines:
+                self.stdout.write("\n".join(["", "Your answers", *lines]))
 
 
 def _pairs(arguments: list[str]) -> dict[str, str]:

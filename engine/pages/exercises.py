@@ -1,0 +1,171 @@
+"""A drawn problem on a page: its statement, its blanks, its hints, its score and its solution."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from engine.calculations import calculation
+from engine.calculations.base import Problem
+from engine.pages.addresses import worked_url
+from engine.pages.answering import Boxes, mark_boxes, read_boxes
+from engine.pages.demos import Panel, render_panel
+from engine.pages.figures import Scene, render_figure
+from engine.pages.working import Working, equation_html, math
+from engine.sheet.expr import given
+from engine.sheet.figures import Table
+from engine.sheet.marking import Mark, Verdict
+from engine.sheet.reading.fields import Field, Kind
+from engine.sheet.reading.lists import Labelled
+from engine.sheet.reading.tables import TypedTable
+from engine.sheet.sheet import Sheet, Step, WordStep, within
+from engine.sheet.typeset import equation, formula, result, value_of
+
+_STATED = {Kind.TEXT, Kind.TABLE, Kind.MATRIX, Kind.LABELLED, Kind.VECTOR}
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """Answers are a dict from each box's address to what was typed in it."""
+
+    name: str
+    problem: Problem
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return calculation(self.name).run(self.problem.inputs)
+
+    @cached_property
+    def steps(self) -> list[Step | WordStep]:
+        """The steps that lead to the answer, in order."""
+        return self.sheet.leading_to([self.problem.answer])
+
+    @cached_property
+    def final(self) -> list[str]:
+        """The keys of the steps that are the answer. A zero comes with the steps it came from."""
+        final = [step for step in self.steps if within(step.key, self.problem.answer)]
+        if all(map(_is_zero, final)):
+            final = [*self.sheet.sources(final[0]), *final]
+        return [step.key for step in final]
+
+    @property
+    def url(self) -> str | None:
+        """The worked page with the same numbers."""
+        return worked_url(self.name, self.problem.inputs)
+
+    def statement(self) -> SafeString:
+        """The question and its data, with nothing computed."""
+        fields = calculation(self.name).fields
+        data = [
+            _datum(name, fields[name], text)
+            for name, text in self.problem.inputs.items()
+            if fields[name].kind in _STATED
+        ]
+        context = {
+            "question": self.problem.question,
+            "data": data,
+            "conventions": self.sheet.conventions,
+        }
+        return render_to_string("worked/statement.html", context)
+
+    def boxes(
+        self,
+        blank: Collection[str] | None = None,
+        worked: Collection[str] = (),
+        *,
+        typed: Mapping[str, str] | None = None,
+        marks: Mapping[str, Mark] | None = None,
+        hints: Mapping[str, Sequence[str]] | None = None,
+        prefix: str = "",
+        locked: bool = False,
+    ) -> SafeString:
+        """The steps: `blank` ones (all, by default) to fill in and `worked` ones in full.
+
+        A worked step shows its operands, so blank the later steps before the earlier ones.
+        """
+        blank = [step.key for step in self.steps] if blank is None else blank
+        boxes = Boxes(typed or {}, marks or {}, prefix, locked=locked)
+        working = Working(self.sheet, self.steps)
+        parts = [
+            working.render([step])
+            if step.key in worked
+            else boxes.render(step, number, (hints or {}).get(step.key, ()))
+            for number, step in enumerate(self.steps, start=1)
+            if step.key in worked or step.key in blank
+        ]
+        return mark_safe(f'<div class="working">{"".join(parts)}</div>')
+
+    def read(self, data: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+        return read_boxes(self.steps, data, prefix)
+
+    def mark(self, answers: Mapping[str, str]) -> dict[str, Mark]:
+        """A mark for each step that was answered, in order."""
+        return mark_boxes(self.sheet, answers)
+
+    def solved(self, marks: Mapping[str, Mark]) -> bool:
+        return all(key in marks and marks[key].verdict is Verdict.CORRECT for key in self.final)
+
+    def score(self, marks: Mapping[str, Mark]) -> Fraction:
+        """From 0 to 1: the mean credit of the steps.
+
+        A right answer vouches for the steps left blank. Zeros alone earn nothing, even if right.
+        """
+        if not any(marks[s.key].credit for s in self.steps if s.key in marks and not _is_zero(s)):
+            return Fraction(0)
+        unanswered = Fraction(self.solved(marks))
+        credits = [marks[s.key].credit if s.key in marks else unanswered for s in self.steps]
+        return sum(credits, Fraction(0)) / len(credits)
+
+    def hints(self, key: str) -> list[SafeString]:
+        """Ever stronger hints for a step, short of its result: its formula, then its numbers."""
+        step = next(step for step in self.steps if step.key == key)
+        if isinstance(step, WordStep):
+            return [format_html("<p>{}</p>", calculation(self.name).summary)]
+        start, full = formula(step.expr), equation(step.expr)
+        stages = [
+            replace(full, chain=full.chain[:count]) for count in range(1, len(start.chain) + 2)
+        ]
+        hints = [equation_html(stage) for stage in stages if len(stage.chain) < len(full.chain)]
+        return hints or [format_html("<p>{}</p>", step.why)]
+
+    def solution(self) -> SafeString:
+        focus = " ".join(step.key for step in self.steps)
+        return render_panel(Panel(self.name, self.problem.inputs, focus))
+
+
+def _is_zero(step: Step | WordStep) -> bool:
+    return isinstance(step, Step) and not any(step.expr.values())
+
+
+def _datum(name: str, field: Field, text: str) -> tuple[str, SafeString]:
+    value = field.read(text)
+    if isinstance(value, TypedTable):
+        columns, rows, values = [*value.columns], [*value.rows], [[*row] for row in value.values]
+        if value.row_totals:
+            columns.append("total")
+            values = [[*row, total] for row, total in zip(values, value.row_totals, strict=True)]
+        cells: list[list[Fraction | None]] = [[*row] for row in values]
+        if value.column_totals:
+            rows.append("total")
+            cells.append([*value.column_totals, value.total][: len(columns)])
+        heated = (len(value.rows), len(value.columns))
+        table = Table(
+            key=name,
+            title=field.label,
+            rows=rows,
+            columns=columns,
+            values=cells,
+            heated=heated,
+            places=None,
+        )
+        return "", render_figure(table, Scene())
+    if isinstance(value, Labelled):
+        return field.label, math(result(given(name, value.rows, labels=value.labels)))
+    if field.kind in (Kind.MATRIX, Kind.VECTOR) and isinstance(value, tuple):
+        return field.label, math(value_of(given(name, value)))
+    return field.label, format_html("<pre>{}</pre>", text)
