@@ -1,0 +1,159 @@
+"""Skip-gram with a full softmax: one window, from the one-hot vector to the update."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from engine.calculations.base import Calculation, Chapter, Example, Problem
+from engine.calculations.shared.moves import MADE_UP, descend, verdict
+from engine.calculations.shared.word2vec import (
+    KITCHEN,
+    Model,
+    WindowExample,
+    draw_window,
+    log_normaliser,
+    predicted_after,
+)
+from engine.calculations.shared.word2vec_figures import network, show_update
+from engine.sheet.boxes import sym
+from engine.sheet.expr import Expr, Mistake, beware, given, product, total
+from engine.sheet.functions import log
+from engine.sheet.reading import fields
+from engine.sheet.sheet import Sheet
+
+MEAN_NOT_SUM = Mistake(
+    "mean-not-sum", "Mean for sum", "is the mean loss; here the context words' losses are added up"
+)
+SUM_NOT_MEAN = Mistake(
+    "sum-not-mean", "Sum for mean", "is the sum; divide it by the number of context words"
+)
+PREDICTED_ONCE = Mistake(
+    "predicted-once",
+    "Prediction counted once",
+    "comes from counting ŷ once; it is compared with every context word, so it counts for each",
+)
+_COMBINE = {"sum": "added up", "mean": "averaged"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs(WindowExample):
+    combine: str = fields.choice("The context's losses are", _COMBINE)
+
+
+def _combined(inputs: Inputs, losses: Sequence[Expr]) -> Expr:
+    summed = total(losses)
+    if inputs.combine == "mean":
+        return beware(summed / len(losses), {SUM_NOT_MEAN: summed})
+    return beware(summed, {MEAN_NOT_SUM: summed / len(losses)})
+
+
+def work(inputs: Inputs) -> Sheet:
+    model = Model.of(inputs)
+    words, centre, context = model.words, model.centre, model.context
+    sheet = Sheet(headline=["loss", "updated"], conventions=model.conventions)
+    sheet.conventions.append(f"The context words' losses are {_COMBINE[inputs.combine]}.")
+    sheet.section("The two matrices")
+    sheet.show(model.input_table)
+    sheet.show(model.output_table)
+
+    sheet.section(
+        "From the centre to a prediction",
+        "Nothing is averaged, and nothing depends on position: one prediction serves for every "
+        "place in the window.",
+    )
+    v = model.embed(sheet, "embedded", centre, "centre")
+    scores, y = model.predict(sheet, v, "at any one place in the context")
+    loss = _loss_steps(sheet, inputs, model, scores, y)
+    figure = network(model, "Skip-gram as a network", {centre: v}, v, scores, y, context)
+    sheet.parts.insert(0, figure)
+
+    sheet.section("One step of gradient descent")
+    truth = total(given(sym("y_{}", words[w]), model.one_hot(w)) for w in context)
+    if inputs.combine == "mean":
+        gradient, outputs = model.backward(sheet, v, y, truth / len(context))
+    else:
+        predicted = beware(len(context) * y, {PREDICTED_ONCE: y}) if context[1:] else y
+        gradient, outputs = model.backward(sheet, v, predicted, truth)
+    updated = sheet.step(
+        "updated", f"Update the input vector of “{words[centre]}”", sym("v′_{}", words[centre]),
+        descend(v, gradient, inputs.rate),
+        "The hidden layer is the centre word's vector, so the whole gradient is its own.",
+    )  # fmt: skip
+    show_update(sheet, model, {centre: updated}, outputs)
+    y_after = predicted_after(outputs, updated, words)
+    after = _combined(inputs, [-log(model.entry("ŷ′", y_after, w)) for w in context])
+    sheet.step("loss_after", "Try the window again", "J′", after, verdict(loss, after))
+
+    again = model.again("skipgram", {centre: updated}, outputs)
+    sheet.onward.append(replace(again, inputs=lambda: {**again.inputs(), "combine": inputs.combine}))
+    return sheet
+
+
+def _loss_steps(sheet: Sheet, inputs: Inputs, model: Model, scores: Expr, y: Expr) -> Expr:
+    words, context = model.words, model.context
+    sheet.step(
+        "joint", "How likely the whole context is", sym("P(context | {})", words[model.centre]),
+        product(model.entry("ŷ", y, w) for w in context),
+        "Skip-gram takes the context words to be independent once the centre is given, so their "
+        "probabilities multiply.",
+    )  # fmt: skip
+    losses = [
+        sheet.step(
+            f"losses.{i}", f"Pay for “{words[w]}”", sym("J_{}", i), model.surprise(y, w, model.centre),
+            "The less likely this context word seemed, the greater its loss.",
+        )
+        for i, w in enumerate(context, start=1)
+    ]  # fmt: skip
+    loss = sheet.step(
+        "loss", "Combine the losses", "J", _combined(inputs, losses),
+        "The logarithm turns the product of probabilities into a sum, with a term for each word.",
+    )  # fmt: skip
+    true_scores = total(model.entry("z", scores, w) for w in context)
+    summed = -true_scores + len(context) * log_normaliser(scores)
+    sheet.step(
+        "loss_from_scores", "The same loss, from the scores", "J",
+        summed / len(context) if inputs.combine == "mean" else summed,
+        "Each context word brings its own score, and one copy of the same normaliser.",
+    )  # fmt: skip
+    return loss
+
+
+def draw(rng: Random) -> Problem:
+    words, inputs = draw_window(rng)
+    answer, asked = rng.choice(
+        (
+            ("probabilities", "the probability that it gives each word"),
+            ("loss", "its loss, using ln and summed over the context"),
+        )
+    )
+    question = (
+        f"Skip-gram predicts the context words “{words[0]}” and “{words[2]}” from the centre word "
+        f"“{words[1]}”. Find {asked}."
+    )
+    return Problem(inputs, question, answer)
+
+
+CALCULATION = Calculation(
+    name="skipgram",
+    title="Skip-gram",
+    summary="Predict the context from the centre word, and take one training step.",
+    chapter=Chapter.LEARNED,
+    inputs=Inputs,
+    work=work,
+    draw=draw,
+    examples=(
+        Example("bread", "We bake bread", KITCHEN, MADE_UP),
+        Example(
+            "one-pair",
+            "One pair, given only the centre's input vector",
+            {
+                "input_vectors": "river 1 0.5",
+                "output_vectors": "river 0 -1\nbank 0.5 1\nloan 1.5 -0.5",
+                "centre": "river",
+                "context": "bank",
+                "rate": "0.5",
+            },
+            MADE_UP,
+        ),
+    ),
+)
