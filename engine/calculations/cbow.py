@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from random import Random
 
 from engine.calculations.base import Calculation, Chapter, Example, Problem
@@ -17,7 +16,7 @@ from engine.calculations.shared.word2vec import (
 )
 from engine.calculations.shared.word2vec_figures import network, show_update
 from engine.sheet.boxes import sym
-from engine.sheet.expr import Expr, Mistake, beware, given, named, total
+from engine.sheet.expr import Expr, Mistake, beware, given, lift, named, total
 from engine.sheet.functions import log
 from engine.sheet.reading import fields
 from engine.sheet.sheet import Sheet
@@ -88,7 +87,8 @@ def work(inputs: Inputs) -> Sheet:
     moved = {
         w: sheet.step(
             f"updated.{i}", f"Update the input vector of “{model.words[w]}”",
-            sym("v′_{}", model.words[w]), descend(v, _share(inputs, model, w, gradient), inputs.rate),
+            sym("v′_{}", model.words[w]),
+            descend(v, gradient, inputs.rate, _share(inputs, model, w)),
             f"Each time a word is in the context, it steps against {gets}.",
         )
         for i, (w, v) in enumerate(read.items(), start=1)
@@ -104,18 +104,20 @@ def work(inputs: Inputs) -> Sheet:
     return sheet
 
 
-def _share(inputs: Inputs, model: Model, word: int, gradient: Expr) -> Expr:
+def _share(inputs: Inputs, model: Model, word: int) -> Expr | None:
     times = model.context.count(word)
-    whole = gradient if times == 1 else times * gradient
     if inputs.combine == "sum" or inputs.update == "whole":
-        return whole
-    return beware(Fraction(times, len(model.context)) * gradient, {NOT_SHARED: whole})
+        return lift(times) if times > 1 else None
+    return beware(lift(times) / len(model.context), {NOT_SHARED: times})
 
 
 def draw(rng: Random) -> Problem:
     words, inputs = draw_window(rng)
     answer, asked = rng.choice(
-        (("probabilities", "the probability that it gives each word"), ("loss", "its loss, using ln"))
+        (
+            ("probabilities", "the probability that it gives each word"),
+            ("loss", "its loss, using ln"),
+        )
     )
     question = (
         f"CBOW predicts the centre word “{words[1]}” from the context words “{words[0]}” and "

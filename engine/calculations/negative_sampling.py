@@ -38,7 +38,9 @@ OBJECTIVE = Mistake(
     "is the objective, which is maximised; the loss is its negative",
 )
 NO_NEGATIVES = Mistake(
-    "no-negatives", "Negatives left out", "is the real pair's term alone; add the noise words' terms"
+    "no-negatives",
+    "Negatives left out",
+    "is the real pair's term alone; add the noise words' terms",
 )
 
 
@@ -70,7 +72,11 @@ def _loss(scores: Sequence[Expr], sigmoids: Sequence[Expr]) -> Expr:
 
 
 def work(inputs: Inputs) -> Sheet:
-    typed = {"centre": [inputs.centre], "positive": [inputs.positive], "negatives": inputs.negatives}
+    typed = {
+        "centre": [inputs.centre],
+        "positive": [inputs.positive],
+        "negatives": inputs.negatives,
+    }
     for field, vectors in typed.items():
         check_vectors(field, vectors, len(inputs.centre), "the centre's")
     v = given("v_c", inputs.centre)
@@ -126,7 +132,7 @@ def work(inputs: Inputs) -> Sheet:
     moved = [
         sheet.step(
             f"updated_negatives.{k}" if k else "updated_positive", f"Update {names[k]}",
-            _symbol("u′", k), descend(u, errors[k] * v, inputs.rate),
+            _symbol("u′", k), descend(u, v, inputs.rate, errors[k]),
             f"It moves {'against' if k else 'along'} the centre's old vector, by as much as the "
             "model was wrong.",
         )
@@ -199,7 +205,12 @@ CALCULATION = Calculation(
         Example(
             "two-negatives",
             "Two noise words",
-            {"centre": "1 0.5", "positive": "-0.5 1", "negatives": "1.5 -0.5\n-1 -1", "rate": "0.5"},
+            {
+                "centre": "1 0.5",
+                "positive": "-0.5 1",
+                "negatives": "1.5 -0.5\n-1 -1",
+                "rate": "0.5",
+            },
             MADE_UP,
         ),
         Example(

@@ -85,7 +85,9 @@ def work(inputs: Inputs) -> Sheet:
     sheet.step("loss_after", "Try the window again", "J′", after, verdict(loss, after))
 
     again = model.again("skipgram", {centre: updated}, outputs)
-    sheet.onward.append(replace(again, inputs=lambda: {**again.inputs(), "combine": inputs.combine}))
+    sheet.onward.append(
+        replace(again, inputs=lambda: {**again.inputs(), "combine": inputs.combine})
+    )
     return sheet
 
 
@@ -99,7 +101,8 @@ def _loss_steps(sheet: Sheet, inputs: Inputs, model: Model, scores: Expr, y: Exp
     )  # fmt: skip
     losses = [
         sheet.step(
-            f"losses.{i}", f"Pay for “{words[w]}”", sym("J_{}", i), model.surprise(y, w, model.centre),
+            f"losses.{i}", f"Pay for “{words[w]}”", sym("J_{}", i),
+            model.surprise(y, w, model.centre),
             "The less likely this context word seemed, the greater its loss.",
         )
         for i, w in enumerate(context, start=1)

@@ -204,7 +204,9 @@ def draw(rng: Random) -> Problem:
             f"“{word}”? Do not count the whole word."
         )
         return Problem({"word": word, "min_n": str(low), "max_n": str(high)}, question, "count")
-    word, seen = rng.choice((("cats", "hats"), ("sing", "ring"), ("rain", "raid"), ("told", "bold")))
+    word, seen = rng.choice(
+        (("cats", "hats"), ("sing", "ring"), ("rain", "raid"), ("told", "bold"))
+    )
     grams = sorted({*character_ngrams(word, 3, 3), *character_ngrams(seen, 3, 3)})
     vectors = write_labelled(grams, tenths(rng, len(grams), 2))
     question = f"fastText never saw “{word}”. Find its vector, as the sum over its 3-grams."
@@ -220,7 +222,9 @@ CALCULATION = Calculation(
     work=work,
     draw=draw,
     examples=(
-        Example("eating", "Eating and heating", {"word": "eating", "other": "heating", "max_n": "4"}),
+        Example(
+            "eating", "Eating and heating", {"word": "eating", "other": "heating", "max_n": "4"}
+        ),
         Example(
             "unseen",
             "A vector for an unseen word",

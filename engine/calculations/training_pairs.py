@@ -59,7 +59,9 @@ class Windows:
     def over(cls, corpus: Corpus, left: int, right: int) -> "Windows":
         places = np.arange(len(corpus.ids))
         starts = np.maximum(places - left, corpus.offsets[corpus.line_of])
-        return cls(corpus, starts, np.minimum(places + right + 1, corpus.offsets[corpus.line_of + 1]))
+        return cls(
+            corpus, starts, np.minimum(places + right + 1, corpus.offsets[corpus.line_of + 1])
+        )
 
     @property
     def sizes(self) -> NDArray[np.int64]:
@@ -84,7 +86,9 @@ class Windows:
 def _choose(inputs: Inputs, windows: Windows) -> tuple[list[int], int]:
     """Everywhere that the centre word stands, and the place to explain."""
     corpus, fullest = windows.corpus, int(np.argmax(windows.sizes))
-    word = find(corpus.words, inputs.word, "word", "the text") if inputs.word else corpus.ids[fullest]
+    word = (
+        find(corpus.words, inputs.word, "word", "the text") if inputs.word else corpus.ids[fullest]
+    )
     places = np.flatnonzero(corpus.ids == word).tolist()
     if not inputs.occurrence:
         return places, places[0] if inputs.word else fullest
@@ -234,7 +238,9 @@ CALCULATION = Calculation(
     work=work,
     draw=draw,
     examples=(
-        Example("bread", "One sentence", {"text": "we bake fresh bread every day", "word": "fresh"}),
+        Example(
+            "bread", "One sentence", {"text": "we bake fresh bread every day", "word": "fresh"}
+        ),
         from_corpus("drinks", window="1", word="drink"),
     ),
 )

@@ -36,9 +36,12 @@ def check_vectors(field: str, vectors: Sequence[Sequence[Fraction]], size: int, 
         raise Refusal(f"Keep every number between −{LARGEST} and {LARGEST}.", field)
 
 
-def descend(old: Expr, gradient: Expr, rate: Fraction) -> Expr:
-    change = given("η", rate) * gradient
-    return beware(old - change, {STEP_UP: old + change, NO_RATE: old - gradient})
+def descend(old: Expr, gradient: Expr, rate: Fraction, scale: Expr | None = None) -> Expr:
+    """One step against `gradient`, or against `scale` times it."""
+    eta = given("η", rate)
+    change = (eta * scale if scale else eta) * gradient
+    whole = scale * gradient if scale else gradient
+    return beware(old - change, {STEP_UP: old + change, NO_RATE: old - whole})
 
 
 def verdict(before: Expr, after: Expr) -> str:

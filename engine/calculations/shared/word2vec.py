@@ -10,7 +10,7 @@ from engine.calculations.shared.drawing import VOCABULARIES, tenths
 from engine.calculations.shared.moves import check_vectors, descend, learning_rate
 from engine.calculations.shared.texts import words_among
 from engine.sheet.boxes import sym
-from engine.sheet.expr import Expr, Mistake, beware, given, named, stack, total, written
+from engine.sheet.expr import Expr, Mistake, beware, given, named, total, written
 from engine.sheet.figures import Table
 from engine.sheet.functions import exp, log, outer, softmax, transpose
 from engine.sheet.reading import fields
@@ -125,7 +125,8 @@ class Model:
         return Table(
             key="input-matrix",
             title=f"The input matrix 𝒱, {shape}",
-            note="A column for each word." + " Only the given ones are shown." * (not self.complete),
+            note="A column for each word."
+            + " Only the given ones are shown." * (not self.complete),
             about=("embedded",),
             rows=self.dimensions,
             columns=[self.words[w] for w in self.inputs],
@@ -171,7 +172,12 @@ class Model:
         rule = written(sym("𝒱 x_{}", label), self.input_vector(word))
         if self.complete and len(self.words) * len(self.dimensions) <= MOST_MULTIPLIED_OUT:
             cells = self.input_vector(word).cells
-            rule = given("𝒱", [list(row) for row in zip(*self.inputs.values(), strict=True)], cells=cells) @ x
+            rule = (
+                given(
+                    "𝒱", [list(row) for row in zip(*self.inputs.values(), strict=True)], cells=cells
+                )
+                @ x
+            )
         return sheet.step(
             key, f"Look up “{label}”", sym("v_{}", label), rule,
             "A one-hot vector picks out one column of 𝒱, so the product is just a look-up.",
@@ -203,7 +209,9 @@ class Model:
         true = beware(self.entry("ŷ", probabilities, word), {WRONG_WORD: probabilities[read]})
         return beware(-log(true), {NO_MINUS: log(true)})
 
-    def backward(self, sheet: Sheet, hidden: Expr, predicted: Expr, truth: Expr) -> tuple[Expr, Expr]:
+    def backward(
+        self, sheet: Sheet, hidden: Expr, predicted: Expr, truth: Expr
+    ) -> tuple[Expr, Expr]:
         """Add `error`, `gradient` and `updated_outputs`, and return the last two."""
         assert hidden.symbol
         error = sheet.step(

@@ -43,7 +43,9 @@ def network(
     row, y = 2 + combined, probabilities
     nodes += [
         Node("z", middle, row, "scores z", scores.values(), words, step=scores.address),
-        Node("y", middle, row + 1, "prediction ŷ", y.values(), words, targets, Role.CHOSEN, y.address),
+        Node(
+            "y", middle, row + 1, "prediction ŷ", y.values(), words, targets, Role.CHOSEN, y.address
+        ),
     ]
     edges.append(Edge("z", "y", "softmax"))
     for column, w in zip(columns(len(targets)), targets, strict=True):
@@ -60,7 +62,9 @@ def network(
     )
 
 
-def _changes(model: Model, key: str, title: str, note: str, changes: Sequence[Expr | None]) -> Table:
+def _changes(
+    model: Model, key: str, title: str, note: str, changes: Sequence[Expr | None]
+) -> Table:
     still = [0] * len(model.dimensions)
     values = [change.values() if change else still for change in changes]
     return Table(
