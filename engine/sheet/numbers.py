@@ -166,4 +166,6 @@ def retype(value: Number | float) -> str:
     """A number as input to another calculation: exact where it is, or else to ten digits."""
     shown = show(value, 10, whole=15)
     short = isinstance(value, Fraction) and value.denominator < 10**9
-    return str(value) if short and not shown.exact else shown.plain
+    if short and not shown.exact:
+        return str(value)
+    return re.sub(r"(\.\d*?[1-9])0+(?=e|$)|\.0+(?=e|$)", r"\1", shown.plain)

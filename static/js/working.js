@@ -74,6 +74,12 @@
   document.addEventListener("htmx:afterSettle", prepare);
   document.addEventListener("toggle", prepare, { capture: true });
 
+  // htmx overlooks a button that stands outside the form that it submits.
+  document.addEventListener("htmx:configRequest", ({ detail }) => {
+    const button = detail.triggeringEvent?.submitter;
+    if (button?.name && button.hasAttribute("form")) detail.formData.set(button.name, button.value);
+  });
+
   // Sending on and copying submit the inputs too, but are not swaps.
   document.addEventListener("submit", (event) => {
     const { target: form, submitter: button } = event;

@@ -1,0 +1,40 @@
+"""Every worked page: on its example, and on a pasted text that no cache has seen."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from benchmarks.web.harness import HTMX, Row, body, measure, visitor
+from engine.calculations import calculations
+
+
+def zipf_text(words: int) -> str:
+    """Simulated words, as uneven in frequency as real ones, twenty to a line."""
+    ranks = np.random.default_rng(0).zipf(1.2, words) % (words // 8)
+    return "\n".join(" ".join(f"w{rank}" for rank in line) for line in ranks.reshape(-1, 20))
+
+
+def rows(quick: bool) -> Iterator[Row]:
+    client, turn = visitor(), count()
+    for each in calculations():
+        send = partial(client.get, f"/worked/{each.name}/")
+        yield measure("worked pages", each.name, send, 3 if quick else 30)
+
+    def paste(name: str, text: str) -> object:
+        response = client.post(
+            f"/worked/{name}/", {"text": f"{text} new{next(turn)}"}, headers=HTMX
+        )
+        if b"errorlist" in body(response):
+            raise RuntimeError(f"{name} refused the text")
+        return response
+
+    for words in (100_000,) if quick else (10_000, 100_000):
+        text = zipf_text(words)
+        for each in calculations():
+            if "text" in each.fields:
+                send = partial(paste, each.name, text)
+                yield measure(
+                    f"a pasted text of {words:,} words", each.name, send, 1 if quick else 7
+                )
