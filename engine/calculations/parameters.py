@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from random import Random
 
 from engine.calculations.base import Calculation, Chapter, Example, Problem
+from engine.sheet.boxes import Box, Tag
 from engine.sheet.charts import Bars
 from engine.sheet.expr import Expr, Mistake, beware, given, total
 from engine.sheet.figures import Table
@@ -55,7 +56,7 @@ class Inputs:
 def work(inputs: Inputs) -> Sheet:
     sheet = Sheet(headline=["parameters"])
     count = {"rnn": _rnn, "word2vec": _word2vec, "ngram": _ngram}[inputs.model]
-    count(sheet, inputs, given("|V|", inputs.vocabulary_size))
+    count(sheet, inputs, given(Box(Tag.NAME, "|V|"), inputs.vocabulary_size))
     return sheet
 
 

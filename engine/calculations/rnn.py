@@ -14,7 +14,6 @@ from engine.calculations.shared.recurrent import (
     draw_network,
     mean_loss,
     read_sequence,
-    word_positions,
 )
 from engine.calculations.shared.retyping import retyped
 from engine.calculations.shared.unrolled import folded, two_histories, unrolled
@@ -71,7 +70,7 @@ def work(inputs: Inputs) -> Sheet:
     stepper = Tokens(key="stepper", title="Step through it", lines=[("Read as far as", stops)])
     sheet.parts[:0] = [stepper, unrolled(network, moments, readings[stop:])]
     if inputs.embeddings:
-        other = word_positions(inputs.embeddings, inputs.other or "", "other")
+        other = network.positions(inputs.other, "other")
         if not other and stop == 1:  # the sentence itself gives the word no history
             other = [len(network.vocabulary) - 1]
         sheet.section("What the hidden state remembers")

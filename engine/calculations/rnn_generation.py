@@ -14,7 +14,6 @@ from engine.calculations.shared.recurrent import (
     NetworkInputs,
     Recurrent,
     draw_network,
-    word_positions,
 )
 from engine.calculations.shared.retyping import retyped
 from engine.calculations.shared.unrolled import unrolled
@@ -51,9 +50,9 @@ def work(inputs: Inputs) -> Sheet:
         raise Refusal("Generating needs V, to score the words.", "V")
     network = Recurrent.of(inputs, len(inputs.embeddings.rows[0]))
     vocabulary, draws = network.vocabulary, inputs.numbers()
-    start = word_positions(inputs.embeddings, inputs.start or "", "start")
-    start = start or [locate(vocabulary, START) or 0]
-    opening = [vocabulary[word] for word in start]
+    start = network.positions(inputs.start, "start")
+    start = start or [locate(network.readable, START) or 0]
+    opening = [network.readable[word] for word in start]
     if END in opening:
         raise Refusal("Nothing follows </s>: it ends the sentence.", "start")
     sheet = Sheet(headline=["words"], conventions=[*network.conventions, *inputs.drawing])
@@ -116,7 +115,7 @@ def _contexts(network: Recurrent, other: Vector, start: Sequence[int], length: i
     if len(other) != len(network.h0.items):
         need = counted(len(network.h0.items), "number")
         raise Refusal(f"This needs {need}, not {len(other)}.", "other_h0")
-    opening = [network.vocabulary[word] for word in start]
+    opening = [network.readable[word] for word in start]
     return Tokens(
         key="contexts",
         title="One network, two contexts",
@@ -147,7 +146,7 @@ _PETS = {
     "bark -0.1 -1.3\n</s> 0 0",
     "W": "-1.1 -1.5\n1.1 -0.8",
     "U": "0.8 -0.3\n0.9 -1.1",
-    "V": "0.3 -0.3\n-1 2.5\n-2.6 0.8\n2.2 -2.3\n-1.8 -2.7\n2.9 2.1",
+    "V": "-1 2.5\n-2.6 0.8\n2.2 -2.3\n-1.8 -2.7\n2.9 2.1",
     "start": START,
     "draws": "0.7 0.4 0.2",
 }

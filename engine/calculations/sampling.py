@@ -158,7 +158,8 @@ def _distribution(
         for stretch in found
     )
     labels = [stretch.label for stretch in found]
-    return sheet.step(f"next.{t}", "List what can come next", "p", shares, why, labels=labels)
+    title = f"List what can follow “{' '.join(history)}”" if history else "List the words"
+    return sheet.step(f"next.{t}", title, "p", shares, why, labels=labels)
 
 
 def _greedy(candidates: Candidates, start: Sequence[str], length: int) -> list[str]:

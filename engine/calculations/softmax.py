@@ -91,7 +91,8 @@ def work(inputs: Inputs) -> Sheet:
 
     scores = _prepared(sheet, inputs)
     powers = sheet.step(
-        "exponentials", "Raise e to each score", "u", exp(scores),
+        "exponentials", "Raise e to each score", "u",
+        written("exp({})", exp(scores), scores),
         "Every result is positive, and a higher score still gives a larger one.",
         wrong={NO_EXPONENTIAL: scores}, labels=words,
     )  # fmt: skip

@@ -29,6 +29,15 @@ def test_states_predictions_and_loss_agree_with_numpy(activation, extras):
     assert_allclose([found["loss"], found["perplexity"]], [loss, np.exp(loss)])
 
 
+def test_v_needs_no_row_for_the_start_marker_wherever_its_embedding_stands():
+    network = random_network(1)
+    typed = as_typed(network)
+    typed["embeddings"] = f"<s> {network['embeddings'][2].tolist()}\n{typed['embeddings']}"
+    found = values("rnn", **typed, sentence="<s> ant doe ant bee")  # <s> has cow's vector
+    assert_allclose(found["y"], forward(network, WORDS)[1])
+    assert refusal("rnn", **typed, sentence="ant <s>").field == "sentence"
+
+
 def test_input_vectors_need_no_output_layer():
     assert values("rnn", example="memory") == {"h": [[1], [0.5], [0.25], [0.125]]}
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from random import Random
 
 from engine.sheet.arithmetic import Number
+from engine.sheet.boxes import sym
 from engine.sheet.charts import NumberLine
 from engine.sheet.expr import Expr, Mistake, stack, total, written
 from engine.sheet.figures import Role, Token
@@ -31,7 +32,10 @@ NOT_CUMULATIVE = Mistake(
 @dataclass(frozen=True, kw_only=True)
 class DrawInputs:
     draws: Vector | None = fields.vector(
-        "Random draws", MOST_DRAWS, help="One for each word, from 0 up to but not including 1."
+        "Random draws",
+        MOST_DRAWS,
+        help="One for each word, from 0 up to but not including 1.",
+        wide=True,
     )
     seed: int = fields.whole(
         "Seed", 0, 10**9, default="1", help="Makes the draws, if they are left blank."
@@ -81,7 +85,8 @@ class Line:
         """Add the step `key`, for probabilities that are already in order."""
         sums = stack(total(p[: i + 1]) for i in range(len(p)))
         cumulative = sheet.step(
-            key, "Lay the words along the line", "c_i", written("p_1 + ⋯ + p_i", sums),
+            key, "Lay the words along the line", "c",
+            written("running-total({})", sums, written(sym("p"), stack(p))),
             "The likeliest word comes first. Each interval is as wide as its word’s probability, "
             "so it ends at the running total.",
             wrong={NOT_CUMULATIVE: stack(p)}, labels=words,

@@ -8,7 +8,7 @@ from engine.calculations.base import Example
 from engine.calculations.shared.drawing import VOCABULARIES, tenths
 from engine.calculations.shared.lottery import ranked
 from engine.calculations.shared.texts import words_among
-from engine.numerics.tokens import END
+from engine.numerics.tokens import END, START
 from engine.sheet.arithmetic import is_nan
 from engine.sheet.boxes import sym
 from engine.sheet.expr import Expr, Mistake, beware, given, total, written
@@ -79,7 +79,7 @@ class NetworkInputs:
     )
     U: Matrix = fields.matrix("U: hidden to hidden", MOST_UNITS, MOST_UNITS, required=True)
     V: Matrix | None = fields.matrix(
-        "V: hidden to scores", MOST_WORDS, MOST_UNITS, help="A row per word."
+        "V: hidden to scores", MOST_WORDS, MOST_UNITS, help="A row per word; <s> needs none."
     )
     activation: str = fields.choice(
         "Activation", {"tanh": "tanh", "relu": "ReLU", "sigmoid": "sigmoid"}
@@ -145,6 +145,8 @@ class Recurrent:
     def of(cls, inputs: NetworkInputs, width: int) -> "Recurrent":
         """Check the weights against input vectors of `width` numbers."""
         units, words = len(inputs.W), inputs.embeddings.labels if inputs.embeddings else ()
+        if inputs.V and len(inputs.V) == len(words) - 1 and START in words:
+            words = tuple(word for word in words if word != START)
         hidden = f"W has {counted(units, 'row')}, one for each hidden unit"
         _check("W", inputs.W, units, width, f"each input has {counted(width, 'number')}")
         _check("U", inputs.U, units, units, hidden)
@@ -186,10 +188,23 @@ class Recurrent:
         output = f" and y = softmax(V h{' + c' if inputs.output_bias else ''})" if self.V else ""
         return [f"{rule}{output}, from {'the given h₀' if inputs.h0 else 'h₀ = 0'}."]
 
+    @property
+    def readable(self) -> list[str]:
+        """The words that it predicts, and then <s> if that is only read."""
+        labels = self.inputs.embeddings.labels if self.inputs.embeddings else ()
+        return list(dict.fromkeys([*self.vocabulary, *labels]))
+
+    def positions(self, line: str | None, field: str) -> list[int]:
+        words = words_among(self.readable, line or "")
+        if len(words) > MOST_STEPS + 1:
+            raise Refusal(f"This is too long: the limit is {MOST_STEPS + 1} words.", field)
+        return [find(self.readable, word, field, "the embeddings") for word in words]
+
     def reading(self, t: int, word: int, target: int | None = None) -> Reading:
         assert self.inputs.embeddings
-        x = given(sym("x_{}", t), self.inputs.embeddings.rows[word])
-        return Reading(self.vocabulary[word], x, word, target)
+        embeddings, label = self.inputs.embeddings, self.readable[word]
+        x = given(sym("x_{}", t), embeddings.rows[embeddings.labels.index(label)])
+        return Reading(label, x, word, target)
 
     def next_state(self, h: Expr, x: Expr) -> Expr:
         now = _times(self.W, x, 0)
@@ -249,7 +264,7 @@ class Recurrent:
             return Moment(reading, h, y)
         word = self.vocabulary[reading.target]
         others = {LIKELIEST_SCORED: max(y, key=lambda p: p.value)}
-        if reading.word is not None:
+        if reading.word is not None and reading.word < len(self.vocabulary):
             others[WRONG_WORD] = y[reading.word]
         true = written(sym("y_{}[{}]", t, word), beware(y[reading.target], others))
         loss = sheet.step(
@@ -277,19 +292,14 @@ def _check(name: str, matrix: Matrix, height: int, width: int, why: str) -> None
         raise Refusal(f"{name} is {shape}, but must be {height} × {width}: {why}.", name)
 
 
-def word_positions(embeddings: Labelled, line: str, field: str) -> list[int]:
-    words = words_among(embeddings.labels, line)
-    if len(words) > MOST_STEPS + 1:
-        raise Refusal(f"This is too long: the limit is {MOST_STEPS + 1} words.", field)
-    return [find(embeddings.labels, word, field, "the embeddings") for word in words]
-
-
 def read_sequence(inputs: SequenceInputs) -> tuple[Recurrent, list[Reading]]:
     if inputs.embeddings:
         network = Recurrent.of(inputs, len(inputs.embeddings.rows[0]))
-        words = word_positions(inputs.embeddings, inputs.sentence or "", "sentence")
+        words = network.positions(inputs.sentence, "sentence")
         if len(words) < 2:
             raise Refusal("Type at least two words: the last is predicted, not read.", "sentence")
+        if len(network.vocabulary) in words[1:]:
+            raise Refusal("V has no row for <s>, so it can only come first.", "sentence")
         return network, [network.reading(t, words[t - 1], words[t]) for t in range(1, len(words))]
     if not inputs.inputs:
         raise Refusal("Give embeddings and a sentence, or else input vectors.", "embeddings")

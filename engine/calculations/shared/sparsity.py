@@ -27,6 +27,8 @@ def vanishing_counts(inputs: ModelInputs, typed: Sequence[str], word: str) -> Ta
     while len(history) < LONGEST_HISTORY and START not in history:
         before = ids[places - len(history) - 1]
         followed = before[(ids[places] == target) & (before >= 0)]
+        if (followed != start).any():  # a word, since <s> would end the table
+            followed = followed[followed != start]
         if not waiting and not len(followed):
             break
         history.insert(0, waiting.pop() if waiting else names[np.bincount(followed).argmax()])

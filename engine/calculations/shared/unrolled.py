@@ -62,7 +62,7 @@ def two_histories(network: Recurrent, moments: Sequence[Moment], other: Sequence
     before = network.after(network.h0, other)
     rows = (
         (own, earlier[-1].h if earlier else network.h0, last.h),
-        ([network.vocabulary[i] for i in other], before, network.next_state(before, word.x)),
+        ([network.readable[i] for i in other], before, network.next_state(before, word.x)),
     )
     nodes, edges = [Node("x", 1, 1, word.label, word.x.values(), role=Role.RELATED)], []
     for row, (history, state, h) in zip((0, 2), rows, strict=True):
