@@ -7,6 +7,7 @@ from itertools import islice
 from random import Random
 
 from engine.calculations.base import Calculation, Chapter, Example, Problem
+from engine.calculations.shared import moves
 from engine.calculations.shared.backwards import SYMBOLS, Backward
 from engine.calculations.shared.descent import descend
 from engine.calculations.shared.drawing import tenths
@@ -24,30 +25,22 @@ from engine.calculations.shared.recurrent import (
 from engine.calculations.shared.retyping import retyped
 from engine.calculations.shared.unrolled import unrolled
 from engine.sheet.boxes import sym
-from engine.sheet.charts import Curve, Point
-from engine.sheet.expr import Expr, Mistake, given, named, total, written
+from engine.sheet.charts import Curve
+from engine.sheet.expr import Expr, given, total, written
 from engine.sheet.figures import Role, Token, Tokens, Value
 from engine.sheet.functions import log, softmax
-from engine.sheet.numbers import about, show
+from engine.sheet.numbers import show
 from engine.sheet.reading import fields
 from engine.sheet.reading.lists import write_labelled, write_matrix
 from engine.sheet.refusal import Refusal, counted
 from engine.sheet.sheet import Onward, Sheet
 
 MOST_WORK = 1000  # weights × time steps
-STEP_UP = Mistake(
-    "step-up",
-    "Step up the gradient",
-    "comes from adding the gradient; it points uphill, so it is subtracted",
-)
-NO_RATE = Mistake(
-    "no-rate", "Learning rate left out", "subtracts the whole gradient; scale it by the rate first"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs(SequenceInputs):
-    rate: Fraction = fields.number("Learning rate", 0, 100, default="0.1")
+    rate: Fraction = fields.number("Learning rate η", 0, 100, default="0.1")
     updates: int = fields.whole("Updates to plot", 1, 500, default="30", convention=True)
     objective: str = fields.choice(
         "Loss over the steps", {"mean": "their mean", "sum": "their sum"}
@@ -135,11 +128,12 @@ def _teacher_forcing(network: Recurrent, moments: Sequence[Moment]) -> Tokens:
 
 
 def _update(sheet: Sheet, inputs: Inputs, network: Recurrent, name: str, gradient: Expr) -> Expr:
-    old, step, letter = network.weights[name], given("η", inputs.rate) * gradient, SYMBOLS[name]
+    letter = SYMBOLS[name]
     return sheet.step(
-        f"updated_{name}", f"Move {letter} downhill", f"{letter}^{{new}}", old - step,
+        f"updated_{name}", f"Move {letter} downhill", f"{letter}^{{new}}",
+        moves.descend(network.weights[name], gradient, inputs.rate),
         "The gradient points to where the loss rises fastest, so the step goes the other way.",
-        wrong={STEP_UP: old + step, NO_RATE: old - gradient}, labels=gradient.labels,
+        labels=gradient.labels,
     )  # fmt: skip
 
 
@@ -152,7 +146,10 @@ def _loss_after(
             f"h_after.{t}", f"Read {reading.name} again", sym("h_{}^{new}", t),
             network.next_state(h, reading.x), "The input is the same, and the weights are new.",
         )  # fmt: skip
-        scores = named(sym("z_{}", t), network.scores(h))
+        scores = sheet.step(
+            f"scores_after.{t}", "Score again", sym("z_{}^{new}", t), network.scores(h),
+            "Both V and the hidden state have changed.", labels=network.vocabulary,
+        )  # fmt: skip
         y = sheet.step(
             f"y_after.{t}", "Predict again", sym("y_{}^{new}", t), softmax(scores),
             "The update aims to raise the true words’ probabilities, taken together.",
@@ -161,13 +158,7 @@ def _loss_after(
         losses.append(-log(y[reading.target or 0]))
     summed = written("∑_t L_t^{new}", total(losses))
     after = summed / given("T", len(losses)) if mean else summed
-    why = f"The loss was {about(before.value)}, "
-    if after.value < before.value:
-        why += "so the step went downhill."
-    elif after.value > before.value:
-        why += "so the step overshot: try a smaller learning rate."
-    else:
-        why += "so the step changed nothing."
+    why = moves.verdict(before, after)
     sheet.step("loss_after", "The loss after the update", "L^{new}", after, why)
 
 
@@ -191,7 +182,6 @@ def _keep_going(
             about=("loss_after",),
             series=[("loss", list(enumerate(losses)))],
             axes=("updates", "loss"),
-            marks=[Point("the update above", 1, losses[1], Role.CHOSEN)],
         )
     )
     if len(history) > 2:
