@@ -21,10 +21,17 @@ def shipped_files() -> list[Path]:
 
 def parse_deck(source: str) -> DeckRecord:
     """The deck in a TOML text, or a Refusal whose field names the place, such as the card."""
+    return deck_from_table(read_toml(source))
+
+
+def read_toml(source: str) -> Table:
     try:
-        table = tomllib.loads(source)
+        return tomllib.loads(source)
     except (ValueError, RecursionError) as error:
         raise Refusal(f"This is not valid TOML: {error}.") from error
+
+
+def deck_from_table(table: Table) -> DeckRecord:
     if table.get("format") != FORMAT:
         raise Refusal(f"A deck file starts with the line “format = {FORMAT}”.")
     _allow(table, "format", "slug", "title", "description", "cards")
@@ -42,7 +49,8 @@ def _card(table: Table) -> CardRecord:
         id=_id(table, "id"),
         topic=" ".join(_text(table, "topic").split()),
         question=_required(table, "question"),
-        answer=_required(table, "answer"),
+        # Anki allows a card with no answer, so one that says so outright is taken at its word.
+        answer="" if table.get("answer") == "" else _required(table, "answer"),
         key_points=_texts(table, "key_points"),
         watch_out=_text(table, "watch_out"),
         wrong=_tables(table, "wrong", "wrong option", _wrong_option),

@@ -17,6 +17,17 @@ from markdown_it.token import Token
 from engine.sheet.refusal import Refusal
 from flashcards.decks.maths import typeset
 
+MEDIA_PATH = "/media/"
+MEDIA_TYPES = {
+    **{f".{name}": f"image/{name}" for name in ("avif", "gif", "jpeg", "png", "webp")},
+    **{f".{name}": f"audio/{name}" for name in ("flac", "ogg", "wav")},
+    ".jpg": "image/jpeg",
+    ".svg": "image/svg+xml",
+    ".m4a": "audio/mp4",
+    ".mp3": "audio/mpeg",
+    ".opus": "audio/ogg",
+}
+
 _CLOSERS = {r"\(": r"\)", r"\[": r"\]"}
 # Taking backslashes in pairs keeps the line break in `a \\[2pt] b` from being read as a bracket.
 _DELIMITER = re.compile(r"\\[\\()\[\]]")
@@ -50,6 +61,11 @@ def render_line(text: str) -> SafeString:
     ]
     html = _MARKDOWN.renderer.render(run, _MARKDOWN.options, {"one_line": True})
     return SafeString(html.strip())
+
+
+def render_for_anki(text: str) -> str:
+    """The text with its TeX left for MathJax, and its media named as in Anki's one folder."""
+    return str(_MARKDOWN.render(text, {"anki": True}))
 
 
 def tex_faults(text: str) -> list[TexFault]:
@@ -117,6 +133,8 @@ def _block_maths(state: StateBlock, first: int, last: int, silent: bool) -> bool
 
 def _render_maths(_: Any, tokens: Sequence[Token], index: int, __: Any, env: Any) -> str:
     source = tokens[index].content
+    if env.get("anki"):
+        return escape(source)
     display = source.startswith(r"\[") and not env.get("one_line")
     try:
         if source in _CLOSERS:
@@ -128,6 +146,21 @@ def _render_maths(_: Any, tokens: Sequence[Token], index: int, __: Any, env: Any
     return f'<span class="tex-{"display" if display else "inline"}">{mathml}</span>'
 
 
+def _render_media(_: Any, tokens: Sequence[Token], index: int, __: Any, env: Any) -> str:
+    """A deck's own picture or sound. Pages load nothing from elsewhere, so the rest is its text."""
+    address = str(tokens[index].attrs["src"])
+    words = escape("".join(child.content for child in tokens[index].children or ()))
+    found = re.fullmatch(rf"{MEDIA_PATH}(\w+(\.\w+))", address)
+    if not found or found[2] not in MEDIA_TYPES or env.get("one_line"):
+        return words or "(picture)"
+    is_sound = MEDIA_TYPES[found[2]].startswith("audio")
+    if env.get("anki"):
+        return f"[sound:{found[1]}]" if is_sound else f'<img src="{found[1]}" alt="{words}">'
+    if is_sound:
+        return f'<audio controls preload="none" src="{address}" aria-label="{words}"></audio>'
+    return f'<img src="{address}" alt="{words}">'
+
+
 def _align_by_class(state: StateCore) -> None:
     """A table column's alignment arrives as an inline style, which the page's policy forbids."""
     for token in state.tokens:
@@ -136,9 +169,10 @@ def _align_by_class(state: StateCore) -> None:
 
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
-# Autolinks and link definitions would swallow `<w:1>` and `[CLS]: …`; pages load no outside image.
-_MARKDOWN.disable(["autolink", "reference", "image", "lheading"])
+# Autolinks and link definitions would swallow `<w:1>` and `[CLS]: …`.
+_MARKDOWN.disable(["autolink", "reference", "lheading"])
 _MARKDOWN.inline.ruler.before("escape", "maths", _inline_maths)
 _MARKDOWN.block.ruler.before("table", "maths", _block_maths, {"alt": ["paragraph"]})
 _MARKDOWN.core.ruler.push("align_by_class", _align_by_class)
+_MARKDOWN.add_render_rule("image", _render_media)
 _MARKDOWN.add_render_rule("maths", _render_maths)

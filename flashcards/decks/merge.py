@@ -5,19 +5,28 @@ stored. A field follows the file until someone edits it here, and from then on k
 """
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Model, Q
 
 from flashcards.decks.models import Card, Deck, next_position
 from flashcards.decks.records import CardRecord, DeckRecord
 from flashcards.decks.slugs import claim_slug
 
 BATCH = 500
+
+Row = TypeVar("Row", bound=Model)
+
+
+class Loaded(Protocol):
+    """A row that remembers its fields as a file last gave them."""
+
+    loaded: Any
 
 
 class Outcome(StrEnum):
@@ -53,23 +62,37 @@ class Plan:
         }
 
 
-def plan_merge(record: DeckRecord, *, owner: User | None = None) -> Plan:
+def plan_merge(
+    record: DeckRecord,
+    *,
+    owner: User | None = None,
+    into: Deck | None = None,
+    only: Collection[str] | None = None,
+) -> Plan:
     """Work out what loading would do to the owner's deck, or the shared one. Nothing is written.
+
+    A deck given as `into` keeps its own title and description. `only` names the card fields
+    that the file's format can hold: the others are left as they are.
 
     A plan goes stale: after showing one as a preview, plan again in the transaction that applies.
     """
-    deck = _deck_for(record, owner)
-    deck_fields = {"title": record.title, "description": record.description}
-    _, deck_conflicts = _merge_fields(deck, deck_fields)
-    deck.loaded["slug"] = record.slug
+    deck = into or _deck_for(record, owner)
+    deck_conflicts: tuple[str, ...] = ()
+    if into is None:
+        deck_fields = {"title": record.title, "description": record.description}
+        _, deck_conflicts = merge_fields(deck, deck_fields)
+        deck.loaded["slug"] = record.slug
 
     known = _known_cards(deck)
+    first = _first_position(record, known) if into else 1
     is_new = any(card.id not in known for card in record.cards)
     taken = set(Card.objects.order_by().values_list("slug", flat=True)) if is_new else set()
     changes = []
-    for position, given in enumerate(record.cards, 1):
+    for position, given in enumerate(record.cards, first):
         fields = given.as_stored() | {"position": position}
         if card := known.pop(given.id, None):
+            if only is not None:
+                fields = card.loaded | {name: fields[name] for name in (*only, "position")}
             changes.append(_update(card, given, fields))
         else:
             # A private card must not take an address that next week's shared deck will want.
@@ -91,14 +114,18 @@ def apply_merge(plan: Plan) -> None:
             change.card.loaded_as = change.record.id
             change.card.index()
             cards.append(change.card)
-    # An upsert, because bulk_update builds a CASE per row and field and is many times slower.
+    upsert(Card, cards)
+
+
+def upsert(model: type[Row], rows: list[Row]) -> None:
+    """Save new and changed rows. bulk_update builds a CASE per row and field, and is far slower."""
     untouched = ("id", "deck", "slug", "retired")
-    Card.objects.bulk_create(
-        cards,
+    model._default_manager.bulk_create(
+        rows,
         batch_size=BATCH,
         update_conflicts=True,
         unique_fields=["id"],
-        update_fields=[each.name for each in Card._meta.fields if each.name not in untouched],
+        update_fields=[each.name for each in model._meta.fields if each.name not in untouched],
     )
 
 
@@ -134,17 +161,23 @@ def _known_cards(deck: Deck) -> dict[str, Card]:
     return written | {card.loaded_as: card for card in cards if card.loaded_into_id is not None}
 
 
+def _first_position(record: DeckRecord, known: dict[str, Card]) -> int:
+    """A deck may be made of several files. Each stays where it was, and a new one goes last."""
+    before = [known[card.id].position for card in record.cards if card.id in known]
+    return min(before) if before else max((card.position for card in known.values()), default=0) + 1
+
+
 def _update(card: Card, given: CardRecord, fields: dict[str, Any]) -> Change:
     if card.loaded == fields:
         return Change(given, card, Outcome.UNCHANGED, needs_saving=False)
-    updated, conflicts = _merge_fields(card, fields)
+    updated, conflicts = merge_fields(card, fields)
     # A card that only moves, because another was put in above it, has not changed for a reader.
     outcome = Outcome.UPDATED if set(updated) - {"position"} else Outcome.UNCHANGED
     return Change(given, card, outcome, tuple(name for name in conflicts if name != "position"))
 
 
-def _merge_fields(
-    row: Card | Deck, fields: dict[str, Any]
+def merge_fields(
+    row: Loaded, fields: dict[str, Any]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Merge the file's fields into the row. Gives the names updated and the names in conflict."""
     updated, conflicts = [], []

@@ -57,12 +57,12 @@ class CardRecord:
     tags: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        _check("id", self.id, MAX_ID_LENGTH)
-        _check("topic", self.topic, MAX_TITLE_LENGTH)
+        check_text("id", self.id, MAX_ID_LENGTH)
+        check_text("topic", self.topic, MAX_TITLE_LENGTH)
         for name, text in self.texts():
-            _check(name, text, MAX_TEXT_LENGTH)
+            check_text(name, text, MAX_TEXT_LENGTH)
         for tag in self.tags:
-            _check("tags", tag, MAX_TITLE_LENGTH)
+            check_text("tags", tag, MAX_TITLE_LENGTH)
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Each piece of Markdown, with the name of its field."""
@@ -96,8 +96,8 @@ class DeckRecord:
     cards: tuple[CardRecord, ...] = ()
 
     def __post_init__(self) -> None:
-        _check("title", self.title, MAX_TITLE_LENGTH)
-        _check("description", self.description, MAX_TEXT_LENGTH)
+        check_text("title", self.title, MAX_TITLE_LENGTH)
+        check_text("description", self.description, MAX_TEXT_LENGTH)
         seen = set()
         for card in self.cards:
             if card.id in seen:
@@ -105,7 +105,7 @@ class DeckRecord:
             seen.add(card.id)
 
 
-def _check(name: str, text: str, limit: int) -> None:
+def check_text(name: str, text: str, limit: int) -> None:
     if len(text) > limit:
         raise Refusal(f"This has {len(text):,} characters, and the limit is {limit:,}.", name)
     if "\0" in text:

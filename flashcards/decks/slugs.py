@@ -4,8 +4,10 @@ import hashlib
 import itertools
 from collections.abc import Iterator
 
+from django.contrib.auth.models import User
 from django.utils.text import slugify
 
+from flashcards.decks.models import Deck
 from flashcards.decks.records import ID
 
 
@@ -14,6 +16,13 @@ def claim_slug(names: list[str], taken: set[str]) -> str:
     slug = next(slug for slug in _slugs(names) if slug not in taken)
     taken.add(slug)
     return slug
+
+
+def deck_slug(title: str, owner: User | None) -> str:
+    """A free slug for a new deck. A private deck leaves the plain one for a shared deck."""
+    name = slugify(title)[:50].strip("-_") or "deck"
+    taken = set(Deck.objects.values_list("slug", flat=True))
+    return claim_slug([f"{name}-u{owner.pk}" if owner else name], taken)
 
 
 def _slugs(names: list[str]) -> Iterator[str]:

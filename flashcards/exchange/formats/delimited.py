@@ -1,0 +1,145 @@
+"""CSV, TSV and their kin, and the text that Quizlet puts on the clipboard."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from engine.sheet.refusal import Refusal
+from flashcards.exchange.formats.rows import FORMULA_START, HEADER_WITHIN, Row, header, read_rows
+from flashcards.exchange.found import Found, TooMuch
+from flashcards.exchange.limits import MAX_COLUMNS, MAX_ITEMS, MAX_TEXT_FILE
+
+SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "colon": ":"}
+SAMPLE_ROWS = 200
+
+csv.field_size_limit(MAX_TEXT_FILE)
+
+
+def separator_named(name: str) -> str:
+    r"""What a person means by "comma", "\t" or " - "."""
+    names = SEPARATORS | {"newline": "\n"}
+    return names.get(name.strip().lower()) or name.replace(r"\t", "\t").replace(r"\n", "\n")
+
+
+def read_delimited(text: str, separator: str = "") -> Found:
+    first_line = 1
+    if declared := re.match(r'"?sep=(.)"?[,;]*\n', text, re.IGNORECASE):  # Excel's hint.
+        separator, text, first_line = separator or declared[1], text[declared.end() :], 2
+    separator = separator or guess_separator(text)
+    if len(separator) > 1:
+        return read_quizlet(text, separator, "\n")
+    found = Found()
+    rows = split_rows(text, separator, first_line)
+    # Where most rows have two cells, a third comes from a separator in an unquoted answer.
+    widths = Counter(len(cells) for _, cells in rows if any(cells))
+    is_stray = separator != "\t" and widths[2] >= max(widths.values(), default=0)
+    read_rows(found, rows, separator if is_stray else "\n\n")
+    return found
+
+
+def read_quizlet(text: str, between: str, after: str) -> Found:
+    """Quizlet quotes nothing, so only a row's first separator counts."""
+    if between == after:
+        raise Refusal("The two separators must differ.")
+    found = Found()
+    noun = "line" if after == "\n" else "row"
+    rows = enumerate(text.split(after), 1)
+    read_rows(found, _bounded((f"{noun} {n}", row.split(between, 1)) for n, row in rows))
+    return found
+
+
+def split_rows(text: str, separator: str, first_line: int = 1) -> list[Row]:
+    try:
+        return _bounded(_rows(text, separator, first_line))
+    except TooMuch:
+        raise
+    except Refusal:
+        if separator != "\t":
+            raise
+        # Tab-separated text is often not quoted at all, so its quotation marks are just text.
+        lines = enumerate(text.split("\n"), first_line)
+        return _bounded((f"line {number}", line.split("\t")) for number, line in lines)
+
+
+def _rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
+    if separator in '"\n\r':
+        raise Refusal("A quotation mark or a line break cannot separate cells.")
+    # People type a space after the comma, and before an opening quote too.
+    spaced = separator != " " and f'{separator} "' in text and f'{separator}"' not in text
+    lines = (line.rstrip(" \n") + "\n" if line.rstrip(" \n").endswith('"') else line for line in io.StringIO(text))
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
+    line = first_line
+    try:
+        for cells in reader:
+            yield f"line {line}", cells
+            line = first_line + reader.line_num
+    except csv.Error:
+        raise Refusal(
+            'A quoted cell is not closed properly. Within quotes, write a quotation mark as "".',
+            f"line {line}",
+        ) from None
+
+
+def _bounded(rows: Iterator[Row]) -> list[Row]:
+    filled = ((where, cells) for where, cells in rows if any(map(str.strip, cells)))
+    kept = list(islice(filled, MAX_ITEMS + HEADER_WITHIN + 1))
+    if len(kept) > MAX_ITEMS + HEADER_WITHIN:
+        raise TooMuch(f"One import can hold {MAX_ITEMS:,} rows. Split the file.")
+    for where, cells in kept:
+        if any(cells[MAX_COLUMNS:]):
+            raise TooMuch(f"A row can have {MAX_COLUMNS} cells.", where)
+    return kept
+
+
+def guess_separator(text: str) -> str:
+    """The separator that splits the most rows into whole cells. A tie is refused."""
+    scores = {name: _score(text, SEPARATORS[name]) for name in ("tab", "comma", "semicolon", "pipe")}
+    (best, top), (second, next_best) = sorted(scores.items(), key=lambda x: x[1], reverse=True)[:2]
+    lines = [line for line in text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
+    for dash in (" - ", " – ", " — "):
+        if not top[0] and top[1] < sum(dash in line for line in lines) > len(lines) / 2:
+            return dash
+    if not top[1]:
+        if '"' in text:
+            split_rows(text, ",")  # An unclosed quote is the likelier cause, and this names it.
+        raise Refusal(
+            "No cards were found. Put “Question 1” and “Answer 1” headings above the text, or "
+            "give each card a line with a tab or a comma between its question and its answer."
+        )
+    if top == next_best and best != "tab":
+        raise Refusal(f"The columns could be split at the {best} or the {second}. Choose the separator.")
+    return SEPARATORS[best]
+
+
+def _score(text: str, separator: str) -> tuple[bool, float, int, int]:
+    rows: list[list[str]] = []
+    try:
+        rows += (cells for _, cells in islice(_rows(text, separator), SAMPLE_ROWS))
+    except Refusal:
+        if separator == "\t":
+            rows = [line.split("\t") for line in text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]]
+    split = [cells for cells in rows if sum(bool(cell.strip()) for cell in cells) > 1]
+    # The bar of P(w|h) and the comma of C(a,b) would leave half a bracket in a cell.
+    whole = [cells for cells in split if separator == "\t" or _is_whole(cells)]
+    has_header = any(header(cells) for cells in rows[:HEADER_WITHIN])
+    # Nobody types a tab within a sentence, but a comma and a space is usually prose.
+    weight = 4 if separator == "\t" else 1
+    count = weight * (len(whole) + (len(split) - len(whole)) / 10)
+    count -= sum(all(cell.startswith(" ") for cell in cells[1:]) for cells in whole) / 4
+    alike = max(Counter(map(len, whole)).values(), default=0)
+    return has_header, count, alike, -sum(map(len, whole))
+
+
+def _is_whole(cells: list[str]) -> bool:
+    return all(cells[0].count(left) <= cells[0].count(right) for left, right in ("()", "[]", "{}"))
+
+
+def write_csv(rows: list[list[str]]) -> bytes:
+    """The mark at the start tells Excel that the file is UTF-8."""
+    out = io.StringIO()
+    guard = re.compile(f"^(?={FORMULA_START})")
+    csv.writer(out).writerows([guard.sub("'", cell) for cell in row] for row in rows)
+    return out.getvalue().encode("utf-8-sig")

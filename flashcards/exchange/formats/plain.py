@@ -1,0 +1,40 @@
+r"""Plain text as Markdown that shows it as typed. Only \( \) and \[ \] keep a meaning."""
+
+import re
+
+# Neither kind of formula runs past another opener, which keeps a search linear.
+MATHS = r"\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^\[\]])*+\\\]"
+_FORMULAS = re.compile(f"({MATHS})")
+_ESCAPES = re.compile(r"\\(?=[!-/:-@\[-`{-~]|\s*$)|&(?=#?\w+;)", re.MULTILINE)
+_PAIRED = {"*": r"\*", "`": "`", "_": r"(?<![^\W_])_|_(?![^\W_])"}
+_BLOCK_SIGN = re.compile(r"^(?=#+(?:\s|$)|>|[-+*](?:\s|$)|[-|:][-|: \t]*$|~~~)", re.MULTILINE)
+_LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?=\s|$)", re.MULTILINE)
+
+
+def from_plain(text: str) -> str:
+    lines = "\n".join(line.strip() for line in text.strip().splitlines())
+    pieces = _FORMULAS.split(re.sub(r"\n{3,}", "\n\n", lines))
+    # A lone asterisk, as in tf*idf, is not markup, and reads better without a backslash.
+    signs = "".join(sign for sign in _PAIRED if lines.count(sign) > 1)
+    for index, piece in enumerate(pieces):
+        if index % 2:
+            pieces[index] = " ".join(piece.split())
+        else:
+            pieces[index] = escape_inline(piece, signs)
+    return re.sub(r"(?<=[^\n])\n(?=[^\n])", "  \n", escape_line_starts("".join(pieces)))
+
+
+def escape_inline(text: str, signs: str = "*`_") -> str:
+    text = _ESCAPES.sub(r"\\\g<0>", text)
+    for sign in signs:
+        if sign in text:
+            text = re.sub(_PAIRED[sign], r"\\\g<0>", text)
+    # A backslash before the bracket would open a formula.
+    return text.replace("](", "]&#40;")
+
+
+def escape_line_starts(text: str) -> str:
+    def number(found: re.Match[str]) -> str:
+        return found[1] + (r"\." if found[2] == "." else "&#41;")
+
+    return _LIST_NUMBER.sub(number, _BLOCK_SIGN.sub(r"\\", text))

@@ -1,0 +1,44 @@
+"""Recognising the items of a file that gives them no ids, when it comes again."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Mapping
+from difflib import SequenceMatcher
+from operator import itemgetter
+
+Words = tuple[str, str]  # An item's front and its back.
+
+ALIKE = 0.6
+MOST_COMPARED = 300
+
+
+def recognise(given: Mapping[str, Words], known: Mapping[str, Words]) -> dict[str, str]:
+    """For each given id, the known id of the same item, or else an id that no known item has.
+
+    An item is the same if its front is, or if its back is and its front was only reworded. Its
+    place in the file counts for nothing, so renumbering never moves progress to another card.
+    """
+    ids: dict[str, str] = {}
+    passes: list[Callable[[Words], Hashable]] = [tuple, itemgetter(0), itemgetter(1)]
+    for key in passes:
+        taken = set(ids.values())
+        free: dict[Hashable, deque[str]] = defaultdict(deque)
+        for old, words in known.items():
+            if old not in taken:
+                free[key(words)].append(old)
+        for new, words in given.items():
+            if new in ids or not (candidates := free.get(key(words))):
+                continue
+            front = known[candidates[0]][0]
+            if front == words[0] or (len(candidates) == 1 and words[1] and _alike(front, words[0])):
+                ids[new] = candidates.popleft()
+    for new in given:
+        if new not in ids:
+            ids[new] = new
+            while ids[new] in known:
+                ids[new] += "x"
+    return ids
+
+
+def _alike(one: str, other: str) -> bool:
+    texts = one[:MOST_COMPARED].casefold(), other[:MOST_COMPARED].casefold()
+    return SequenceMatcher(None, *texts, autojunk=False).ratio() >= ALIKE

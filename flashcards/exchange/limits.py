@@ -1,0 +1,14 @@
+"""How much one import may hold. Each is well above real use; docs/exchange.md states them."""
+
+MB = 2**20
+
+MAX_FILE = 100 * MB
+MAX_TEXT_FILE = 50 * MB
+MAX_PASTE = 2_000_000
+MAX_UNPACKED = 300 * MB
+MAX_MEMBERS = 20_000
+MAX_MEDIA_FILE = 20 * MB
+MAX_ITEMS = 50_000
+MAX_COLUMNS = 100
+MAX_FIELD = 200_000  # Before its HTML is stripped.
+MAX_CHARACTERS = 60_000_000  # Of all the cards together.

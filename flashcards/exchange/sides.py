@@ -1,0 +1,25 @@
+"""A card or a quiz question as a front and a back, both in Markdown."""
+
+from random import Random
+
+from flashcards.decks.models import Card
+from flashcards.practice.quizzes.kinds import Kind
+from flashcards.practice.quizzes.models import Question
+
+
+def sides(row: Card | Question) -> tuple[str, str]:
+    if isinstance(row, Card):
+        return row.question, row.answer
+    return row.kind.text, key_of(row.kind)
+
+
+def key_of(question: Kind) -> str:
+    """What earns marks. The question's own solution says so, whatever its kind."""
+    lines = question.deal(Random(0)).explain({})
+    right = [
+        " → ".join(filter(None, [line.label, line.key]))
+        + (f" ({float(line.credit):.0%})" if 0 < line.credit < 1 else "")
+        for line in lines
+        if line.key or line.credit > 0
+    ]
+    return "  \n".join(sorted(right))
