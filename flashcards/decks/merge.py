@@ -176,9 +176,7 @@ def _update(card: Card, given: CardRecord, fields: dict[str, Any]) -> Change:
     return Change(given, card, outcome, tuple(name for name in conflicts if name != "position"))
 
 
-def merge_fields(
-    row: Loaded, fields: dict[str, Any]
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def merge_fields(row: Loaded, fields: dict[str, Any]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Merge the file's fields into the row. Gives the names updated and the names in conflict."""
     updated, conflicts = [], []
     for name, given in fields.items():

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+_MADE_ID = re.compile(r"[0-9a-f]{12}|-u\d+-|^.{17}")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN = str.maketrans("‐–—−‘’", "----''", "\0")
 
@@ -88,6 +89,11 @@ class Card(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("decks:card", args=[self.slug])
+
+    @property
+    def label(self) -> str:
+        """An id that someone chose, such as w2-01. One that was made for the card says nothing."""
+        return "" if _MADE_ID.search(self.slug) else self.slug
 
     def index(self) -> None:
         """Derive the columns that queries look in. Call this before a bulk write."""

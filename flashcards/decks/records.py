@@ -64,6 +64,20 @@ class CardRecord:
         for tag in self.tags:
             check_text("tags", tag, MAX_TITLE_LENGTH)
 
+    @classmethod
+    def from_stored(cls, id: str, stored: Mapping[str, Any]) -> "CardRecord":
+        """The inverse of `as_stored`."""
+        demo = stored["demo"]
+        panels = tuple(PanelRecord(**panel) for panel in demo.get("panels", ()))
+        return cls(
+            id,
+            **{name: stored[name] for name in ("question", "answer", "topic", "watch_out")},
+            key_points=tuple(stored["key_points"]),
+            wrong=tuple(WrongOption(**option) for option in stored["wrong"]),
+            demo=Demo(demo["notice"], panels) if demo else None,
+            tags=tuple(stored["tags"]),
+        )
+
     def texts(self) -> Iterator[tuple[str, str]]:
         """Each piece of Markdown, with the name of its field."""
         yield "question", self.question

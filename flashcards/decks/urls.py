@@ -1,10 +1,16 @@
 from django.urls import path
 
-from flashcards.decks import views
+from flashcards.decks import private, views
 
 app_name = "decks"
 urlpatterns = [
     path("decks/", views.index, name="index"),
     path("decks/<slug:slug>/", views.deck, name="deck"),
     path("cards/<slug:slug>/", views.card, name="card"),
+    path("new-deck/", private.edit_deck, name="add_deck"),
+    path("decks/<slug:slug>/edit/", private.edit_deck, name="edit_deck"),
+    path("decks/<slug:slug>/delete/", private.delete_deck, name="delete_deck"),
+    path("decks/<slug:slug>/add/", private.add_card, name="add_card"),
+    path("cards/<slug:slug>/edit/", private.edit_card, name="edit_card"),
+    path("cards/<slug:slug>/delete/", private.delete_card, name="delete_card"),
 ]

@@ -13,7 +13,15 @@ from django.db.models import Q
 
 from flashcards.decks.faults import card_faults
 from flashcards.decks.markup import tex_faults
-from flashcards.decks.merge import BATCH, Outcome, Plan, apply_merge, merge_fields, plan_merge, upsert
+from flashcards.decks.merge import (
+    BATCH,
+    Outcome,
+    Plan,
+    apply_merge,
+    merge_fields,
+    plan_merge,
+    upsert,
+)
 from flashcards.decks.models import Card, Deck, next_position
 from flashcards.decks.records import DeckRecord
 from flashcards.decks.slugs import deck_slug
@@ -21,6 +29,7 @@ from flashcards.exchange.found import Found, QuestionRecord, Remark, strings_in
 from flashcards.exchange.identity import Words, recognise
 from flashcards.exchange.models import Media
 from flashcards.exchange.suggestions import demo_of, suggest
+from flashcards.practice.quizzes.kinds import Multiple, Single
 from flashcards.practice.quizzes.models import Question
 
 KEPT = "changed both here and in the file. The edit made here is kept."
@@ -39,6 +48,13 @@ class Entry:
     @property
     def is_card(self) -> bool:
         return isinstance(self.row, Card)
+
+    @property
+    def distractors(self) -> list[str]:
+        """The wrong options of a question that offers a choice."""
+        if isinstance(self.row, Question) and isinstance(kind := self.row.kind, Single | Multiple):
+            return [option.text for option in kind.options if option.weight <= 0]
+        return []
 
     @property
     def overruled(self) -> list[tuple[str, str]]:
@@ -118,7 +134,9 @@ def plan_import(found: Found, owner: User | None = None, into: Deck | None = Non
     if into is None and found.carries is not None:
         into = _deck_for(found, owner)
     ids = _ids(found, into)
-    cards = tuple(card if ids[card.id] == card.id else replace(card, id=ids[card.id]) for card in found.cards)
+    cards = tuple(
+        card if ids[card.id] == card.id else replace(card, id=ids[card.id]) for card in found.cards
+    )
     record = DeckRecord(found.slug, found.title, found.description, cards)
     plan = plan_merge(record, owner=owner, into=into, only=found.carries)
     entries = [
@@ -147,11 +165,16 @@ def _deck_for(found: Found, owner: User | None) -> Deck:
         if deck := decks.filter(loaded_cards__loaded_as__in=guids).first():
             return deck
     for deck in decks:
-        if found.title.casefold() in (deck.loaded.get("title", "").casefold(), deck.title.casefold()):
+        if found.title.casefold() in (
+            deck.loaded.get("title", "").casefold(),
+            deck.title.casefold(),
+        ):
             return deck
     fields = {"title": found.title, "description": found.description}
     position = next_position(Deck.objects.all())
-    return Deck(slug=deck_slug(found.title, owner), owner=owner, position=position, loaded=fields, **fields)
+    return Deck(
+        slug=deck_slug(found.title, owner), owner=owner, position=position, loaded=fields, **fields
+    )
 
 
 def _ids(found: Found, deck: Deck | None) -> dict[str, str]:
@@ -187,7 +210,9 @@ def _known_questions(deck: Deck) -> dict[str, Question]:
     if deck.pk is None:
         return {}
     rows = Question.objects.filter(Q(loaded_into=deck) | Q(deck=deck))
-    return {row.loaded_as if row.loaded_into_id == deck.pk else question_id(row): row for row in rows}
+    return {
+        row.loaded_as if row.loaded_into_id == deck.pk else question_id(row): row for row in rows
+    }
 
 
 def _merge_question(found: Found, given: QuestionRecord, question: Question) -> Entry:

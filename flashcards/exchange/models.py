@@ -4,6 +4,8 @@ from django.conf import settings
 from django.db import models
 
 from flashcards.decks.models import Deck
+from flashcards.exchange import formats
+from flashcards.exchange.found import Found
 
 
 class Media(models.Model):
@@ -31,4 +33,21 @@ class Upload(models.Model):
     data = models.BinaryField()
 
     def __str__(self) -> str:
-        return self.name or "Pasted text"
+        return self.name or "The pasted text"
+
+    def read(self) -> Found:
+        return formats.read(bytes(self.data), self.name, formats.Options(**self.options))
+
+
+class WaitingMedia(models.Model):
+    """An upload's picture or sound, unpacked once so that its preview can show it."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE)
+    name = models.CharField(max_length=40, db_index=True)
+    data = models.BinaryField()
+
+    class Meta:
+        verbose_name_plural = "waiting media"
+
+    def __str__(self) -> str:
+        return self.name

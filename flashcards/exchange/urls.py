@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path, re_path
 
-urlpatterns: list[URLPattern] = []
+from flashcards.exchange.views import exports, imports
+
+app_name = "exchange"
+urlpatterns = [
+    path("import/", imports.start, name="import"),
+    path("import/<int:pk>/", imports.preview, name="preview"),
+    path("decks/<slug:slug>/export/", exports.choices, name="export"),
+    path("decks/<slug:slug>/export/<slug:format>/", exports.deck_file, name="file"),
+    path("decks/<slug:slug>/sheet/", exports.sheet, name="sheet"),
+    re_path(r"^media/(?P<name>[0-9a-f]{32}\.[a-z0-9]{3,4})$", exports.media_file, name="media"),
+    path("account/", exports.account, name="account"),
+    path("account/data/", exports.my_data, name="my_data"),
+]

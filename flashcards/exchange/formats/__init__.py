@@ -10,7 +10,12 @@ from engine.sheet.refusal import Refusal
 from flashcards.exchange.formats.anki.package import DATABASES, read_package
 from flashcards.exchange.formats.anki.text import is_anki_text, read_anki_text
 from flashcards.exchange.formats.archive import Archive
-from flashcards.exchange.formats.delimited import guess_separator, read_delimited, read_quizlet, separator_named
+from flashcards.exchange.formats.delimited import (
+    guess_separator,
+    read_delimited,
+    read_quizlet,
+    separator_named,
+)
 from flashcards.exchange.formats.gift import is_gift, read_gift
 from flashcards.exchange.formats.numbered import is_numbered, read_numbered
 from flashcards.exchange.formats.own import is_own, read_own
@@ -39,11 +44,15 @@ class Options:
     title: str = ""
 
 
-def read(data: bytes, name: str = "", options: Options = Options()) -> Found:  # noqa: B008
+def read(data: bytes, name: str = "", options: Options = Options()) -> Found:
     """Whatever the file holds, or a Refusal if it holds no card or question."""
     path = PurePosixPath(name)
     check_size(len(data))
-    found = _read_archive(data) if data.startswith(b"PK\3\4") else _read_text(data, path.suffix.lower(), options)
+    found = (
+        _read_archive(data)
+        if data.startswith(b"PK\3\4")
+        else _read_text(data, path.suffix.lower(), options)
+    )
     if not found.cards and not found.questions:
         first = "".join(f" At {each.where}: {each.reason}" for each in found.skipped[:1])
         raise Refusal(f"No cards or questions were found.{first}")
@@ -69,7 +78,9 @@ def _read_archive(data: bytes) -> Found:
 def _read_text(data: bytes, suffix: str, options: Options) -> Found:
     if suffix != ".toml":  # Our own files hold their media as text.
         check_size(len(data), MAX_TEXT_FILE)
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
+    text = (
+        UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
+    )
     if text is None or "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
         raise Refusal(f"This kind of file cannot be read. {_READABLE}")
     text = re.sub("\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
@@ -87,7 +98,9 @@ def _read_text(data: bytes, suffix: str, options: Options) -> Found:
             return read_numbered(text)
         case "quizlet":
             after = separator_named(options.row_separator) or "\n"
-            return read_quizlet(text, separator or guess_separator(text.replace(after, "\n")), after)
+            return read_quizlet(
+                text, separator or guess_separator(text.replace(after, "\n")), after
+            )
         case _:
             return read_delimited(text, separator)
 

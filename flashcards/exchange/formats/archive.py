@@ -11,7 +11,15 @@ from engine.sheet.refusal import Refusal, quote
 from flashcards.exchange.found import TooMuch
 from flashcards.exchange.limits import MAX_MEMBERS, MAX_UNPACKED, MB
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, EOFError, OSError, RuntimeError, ValueError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    zstandard.ZstdError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 _TOO_LARGE = f"An archive can unpack to {MAX_UNPACKED // MB} MB. Export it in parts."
 
 

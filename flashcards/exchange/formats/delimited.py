@@ -32,7 +32,7 @@ def read_delimited(text: str, separator: str = "") -> Found:
     if len(separator) > 1:
         return read_quizlet(text, separator, "\n")
     found = Found()
-    rows = split_rows(text, separator, first_line)
+    rows = split_rows(found, text, separator, first_line)
     # Where most rows have two cells, a third comes from a separator in an unquoted answer.
     widths = Counter(len(cells) for _, cells in rows if any(cells))
     is_stray = separator != "\t" and widths[2] >= max(widths.values(), default=0)
@@ -51,9 +51,9 @@ def read_quizlet(text: str, between: str, after: str) -> Found:
     return found
 
 
-def split_rows(text: str, separator: str, first_line: int = 1) -> list[Row]:
+def split_rows(found: Found, text: str, separator: str, first_line: int = 1) -> list[Row]:
     try:
-        return _bounded(_rows(text, separator, first_line))
+        return _bounded(_rows(text, separator, first_line, found))
     except TooMuch:
         raise
     except Refusal:
@@ -64,12 +64,17 @@ def split_rows(text: str, separator: str, first_line: int = 1) -> list[Row]:
         return _bounded((f"line {number}", line.split("\t")) for number, line in lines)
 
 
-def _rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
+def _rows(
+    text: str, separator: str, first_line: int = 1, found: Found | None = None
+) -> Iterator[Row]:
     if separator in '"\n\r':
         raise Refusal("A quotation mark or a line break cannot separate cells.")
     # People type a space after the comma, and before an opening quote too.
     spaced = separator != " " and f'{separator} "' in text and f'{separator}"' not in text
-    lines = (line.rstrip(" \n") + "\n" if line.rstrip(" \n").endswith('"') else line for line in io.StringIO(text))
+    lines = (
+        line.rstrip(" \n") + "\n" if line.rstrip(" \n").endswith('"') else line
+        for line in io.StringIO(text)
+    )
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=spaced)
     line = first_line
     try:
@@ -77,6 +82,16 @@ def _rows(text: str, separator: str, first_line: int = 1) -> Iterator[Row]:
             yield f"line {line}", cells
             line = first_line + reader.line_num
     except csv.Error:
+        # Only the file's last cell may be left open, as then no row is swallowed by it.
+        first, _, rest = text.split("\n", line - first_line)[-1].partition("\n")
+        last = next(csv.reader([f"{first}\n{rest}"], delimiter=separator)) if found else []
+        is_open = first.count('"') % 2 and '"' not in rest.replace('""', "")
+        if found and is_open and len(last) > 1 and separator not in rest:
+            found.warn(
+                f"line {line}", "Its last cell has no closing quote. Check that it is whole."
+            )
+            yield f"line {line}", last
+            return
         raise Refusal(
             'A quoted cell is not closed properly. Within quotes, write a quotation mark as "".',
             f"line {line}",
@@ -96,7 +111,9 @@ def _bounded(rows: Iterator[Row]) -> list[Row]:
 
 def guess_separator(text: str) -> str:
     """The separator that splits the most rows into whole cells. A tie is refused."""
-    scores = {name: _score(text, SEPARATORS[name]) for name in ("tab", "comma", "semicolon", "pipe")}
+    scores = {
+        name: _score(text, SEPARATORS[name]) for name in ("tab", "comma", "semicolon", "pipe")
+    }
     (best, top), (second, next_best) = sorted(scores.items(), key=lambda x: x[1], reverse=True)[:2]
     lines = [line for line in text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
     for dash in (" - ", " – ", " — "):
@@ -104,13 +121,17 @@ def guess_separator(text: str) -> str:
             return dash
     if not top[1]:
         if '"' in text:
-            split_rows(text, ",")  # An unclosed quote is the likelier cause, and this names it.
+            split_rows(
+                Found(), text, ","
+            )  # An unclosed quote is the likelier cause, and this names it.
         raise Refusal(
             "No cards were found. Put “Question 1” and “Answer 1” headings above the text, or "
             "give each card a line with a tab or a comma between its question and its answer."
         )
     if top == next_best and best != "tab":
-        raise Refusal(f"The columns could be split at the {best} or the {second}. Choose the separator.")
+        raise Refusal(
+            f"The columns could be split at the {best} or the {second}. Choose the separator."
+        )
     return SEPARATORS[best]
 
 

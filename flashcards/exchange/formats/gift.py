@@ -72,7 +72,9 @@ def _blocks(text: str) -> Iterator[tuple[str, str, str]]:
 
 def _add(found: Found, where: str, comments: str, source: str, topic: str) -> None:
     if len(source) > MAX_TEXT_LENGTH:
-        raise Refusal(f"It is longer than {MAX_TEXT_LENGTH:,} characters. A blank line ends a question.")
+        raise Refusal(
+            f"It is longer than {MAX_TEXT_LENGTH:,} characters. A blank line ends a question."
+        )
     source = _ESCAPED.sub(lambda sign: _STAND_INS[_SIGNS.index(sign[1])], source)
     name = ""
     if titled := re.match("::(.*?)::", source, re.DOTALL):
@@ -87,7 +89,11 @@ def _add(found: Found, where: str, comments: str, source: str, topic: str) -> No
         raise Refusal(r"It has braces besides those around its answers. Write them as \{ and \}.")
     stated = _FORMAT.match(before)
     words = _Words(found, where, stated[1] if stated else "moodle")
-    text = words.markdown(before + _GAP + after if after.strip(" .\n") or (after.strip() and before.rstrip()[-1:] not in "?.") else before)
+    text = words.markdown(
+        before + _GAP + after
+        if after.strip(" .\n") or (after.strip() and before.rstrip()[-1:] not in "?.")
+        else before
+    )
     text = text.replace(_GAP, kinds.BLANK)
     block, _, general = block.partition("####")
     feedback = words.markdown(general)
@@ -99,7 +105,9 @@ def _add(found: Found, where: str, comments: str, source: str, topic: str) -> No
         found.add_question(where, question, identity, name=name, topic=topic, tags=tags)
     else:
         found.add_card(where, text, feedback, identity, topic=topic, tags=tuple(tags))
-        found.warn(where, "An essay cannot be marked, so it becomes a card. Its feedback is the answer.")
+        found.warn(
+            where, "An essay cannot be marked, so it becomes a card. Its feedback is the answer."
+        )
 
 
 @dataclass(frozen=True)
@@ -135,7 +143,9 @@ def _question(words: _Words, text: str, block: str, feedback: str) -> Kind:
     forms = [form for form in block.split("=") if form.strip()]
     if block.startswith("#"):
         block, _, rest = block[1:].partition("~")
-        options = (words.option(each, FULL, is_typed=True) for each in block.split("=") if each.strip())
+        options = (
+            words.option(each, FULL, is_typed=True) for each in block.split("=") if each.strip()
+        )
         ranges = tuple(Option(o.text.replace(":", " ± "), o.weight, o.feedback) for o in options)
         otherwise = words.markdown(rest.partition("#")[2])
         return kinds.Numeric(text, ranges, otherwise, feedback=feedback)

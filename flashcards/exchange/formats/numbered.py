@@ -79,7 +79,10 @@ def read_numbered(text: str) -> Found:
         elif previous and previous.is_question and section.number not in waiting:
             pairs[waiting.pop(previous.number).line] = section
             if None not in (section.number, previous.number):
-                found.warn(section.where, f"{quote(section.heading)} is taken to answer {quote(previous.heading)}.")
+                found.warn(
+                    section.where,
+                    f"{quote(section.heading)} is taken to answer {quote(previous.heading)}.",
+                )
         elif section.number in waiting:
             pairs[waiting.pop(section.number).line] = section
         else:
@@ -108,7 +111,11 @@ def _sections(text: str) -> tuple[list[str], list[_Section]]:
         # A shorter spelling counts only where the heading that it stands for is due.
         due = last is not None and each.is_question != last.is_question and any(each.style)
         in_turn = due and (each.number is None or each.number - each.is_question == last.number)  # type: ignore[union-attr]
-        if each.style == best[each.is_question] or in_turn or (last is None and each.is_question and any(each.style)):
+        if (
+            each.style == best[each.is_question]
+            or in_turn
+            or (last is None and each.is_question and any(each.style))
+        ):
             sections.append(last := each)
     ends = [each.line - 1 for each in sections] + [len(lines)]
     for section, end in zip(sections, ends[1:], strict=True):

@@ -57,11 +57,15 @@ def _add_question(found: Found, where: str, table: Any) -> None:
         isinstance(text, str) and len(text) <= MAX_TITLE_LENGTH
         for text in [filing["name"], filing["topic"], *filing["tags"]]
     ):
-        raise Refusal("Its name, topic and tags must be short texts, and for_practice true or false.")
+        raise Refusal(
+            "Its name, topic and tags must be short texts, and for_practice true or false."
+        )
     try:
         question = from_stored(table)
     except (KeyError, TypeError, ValueError) as error:
-        raise Refusal(f"Its kind, or a key that goes with it, is unknown or missing: {error}.") from None
+        raise Refusal(
+            f"Its kind, or a key that goes with it, is unknown or missing: {error}."
+        ) from None
     _check_types(question)
     found.add_question(where, question, name, **filing)
 
@@ -79,8 +83,15 @@ def _check_types(part: Any) -> None:
                 _check_types(each)
 
 
-def write_own(deck: DeckRecord, questions: Iterable[QuestionRecord], media: Mapping[str, bytes]) -> bytes:
-    head = {"format": FORMAT, "slug": deck.slug, "title": deck.title, "description": deck.description}
+def write_own(
+    deck: DeckRecord, questions: Iterable[QuestionRecord], media: Mapping[str, bytes]
+) -> bytes:
+    head = {
+        "format": FORMAT,
+        "slug": deck.slug,
+        "title": deck.title,
+        "description": deck.description,
+    }
     parts = [tomli_w.dumps(head, multiline_strings=True)]
     for card in deck.cards:
         kept = {key: value for key, value in asdict(card).items() if value or key == "answer"}

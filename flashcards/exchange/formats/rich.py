@@ -18,14 +18,18 @@ from flashcards.exchange.limits import MAX_FIELD
 STRESS, END_STRESS = "\ue002", "\ue003"
 
 _KEPT = set(
-    "a b blockquote br caption code div em h1 h2 h3 h4 h5 h6 hr i img li ol p pre strong sub sup "
-    "table tbody td tfoot th thead tr ul".split()
+    """
+    a b blockquote br caption code div em h1 h2 h3 h4 h5 h6 hr i img li ol p pre strong sub sup
+    table tbody td tfoot th thead tr ul
+    """.split()  # noqa: SIM905
 )
 _DROPPED_WHOLE = {"script", "style", "iframe", "object", "svg", "template", "noscript", "title"}
 _UNWRAPPED = set(
-    "abbr article aside audio big body button center cite col colgroup dd del details dl dt embed "
-    "figcaption figure font footer form head header html input ins kbd label link mark math meta "
-    "o:p rb rp rt ruby samp section small source span strike summary tt u var video wbr".split()
+    """
+    abbr article aside audio big body button center cite col colgroup dd del details dl dt embed
+    figcaption figure font footer form head header html input ins kbd label link mark math meta
+    o:p rb rp rt ruby samp section small source span strike summary tt u var video wbr
+    """.split()  # noqa: SIM905
 )
 _NAMES = "|".join(sorted(_KEPT | _DROPPED_WHOLE | _UNWRAPPED))
 _TAG = rf"/?(?:{_NAMES})(?:[\s/][^<>]*)?>|!--"
@@ -78,7 +82,9 @@ def from_html(source: str, warn: Callable[[str], None], locate: Locate = no_medi
     def put_back(text: str) -> str:
         return re.sub("\ue000(\\d+)\ue001", lambda found: formulas[int(found[1])], text)
 
-    source = _FORMULA.sub(set_aside, re.sub("\ue000|&#(?:x0*e000|0*57344);?", "", source, flags=re.I))
+    source = _FORMULA.sub(
+        set_aside, re.sub("\ue000|&#(?:x0*e000|0*57344);?", "", source, flags=re.I)
+    )
     source = source.replace(STRESS, "<b>").replace(END_STRESS, "</b>")
     source = re.sub(r"\[sound:([^\[\]\"]+)\]", r'<img src="\1" alt="\1">', source)
     source = _NOT_A_TAG.sub("&lt;", source)
@@ -88,6 +94,7 @@ def from_html(source: str, warn: Callable[[str], None], locate: Locate = no_medi
         text = _Converter(warn, locate).convert(_CLEANER.clean(source))
     except RecursionError:
         raise Refusal("Its HTML is nested too deeply.") from None
+    text = re.sub(r"(?<=  \n) (?=\S)", "", text)
     return put_back(re.sub(r"\n(?:[ \t]*\n)+", "\n\n", text).replace("  \n\n", "\n\n").strip())
 
 

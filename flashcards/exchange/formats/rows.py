@@ -122,11 +122,16 @@ def _add(found: Found, where: str, given: dict[str, str], common: dict[str, Any]
     if "topic" in given:
         more["topic"] = as_title(given["topic"]) or common.get("topic", "")
     if "tags" in given:
-        tags = re.split("\n" if is_ours else r"[,;\n]" if re.search("[,;]", given["tags"]) else r"\s", given["tags"])
+        tags = re.split(
+            "\n" if is_ours else r"[,;\n]" if re.search("[,;]", given["tags"]) else r"\s",
+            given["tags"],
+        )
         more["tags"] = tuple(filter(None, map(str.strip, tags)))
     if "key_points" in given:
         points = re.split(r"\n(?! {4})", given["key_points"])
-        more["key_points"] = tuple(filter(None, (convert(p.replace("\n    ", "\n")) for p in points)))
+        more["key_points"] = tuple(
+            filter(None, (convert(p.replace("\n    ", "\n")) for p in points))
+        )
     if "watch_out" in given:
         more["watch_out"] = convert(given["watch_out"])
     name = given.get("id", "")

@@ -17,7 +17,11 @@ EXCEL_ROWS = 2**20
 def read_xlsx(data: bytes) -> Found:
     found = Found()
     sheets = {name: rows for name, rows in _sheets(found, data) if rows}
-    headed = [name for name, rows in sheets.items() if any(header(cells) for _, cells in rows[:HEADER_WITHIN])]
+    headed = [
+        name
+        for name, rows in sheets.items()
+        if any(header(cells) for _, cells in rows[:HEADER_WITHIN])
+    ]
     wanted = headed or list(sheets)
     for name, rows in sheets.items():
         if name not in wanted:
@@ -70,5 +74,7 @@ def _text(found: Found, where: str, cell: Any) -> str:
         found.warn(where, "A cell holds a date. If you typed a fraction, format the cell as text.")
         return str(value).removesuffix(" 00:00:00")
     if cell.data_type == "e":
-        found.warn(where, f"A cell holds the error {value}. Format the cell as text, and retype it.")
+        found.warn(
+            where, f"A cell holds the error {value}. Format the cell as text, and retype it."
+        )
     return str(value).replace("_x000D_", "")

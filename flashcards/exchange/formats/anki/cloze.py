@@ -39,7 +39,7 @@ def reveal(text: str, number: int) -> str:
 
 
 def _parse(text: str) -> list[str | _Cloze]:
-    """TeX's own braces do not end a cloze. If they do not pair up, the first }} does, as in Anki."""
+    """TeX's braces do not end a cloze. If they do not pair up, the first }} does, as in Anki."""
     for count_braces in (True, False):
         stack, position = [_Cloze(set())], 0
         while token := _TOKEN.search(text, position):

@@ -58,7 +58,9 @@ def read_package(archive: Archive) -> Found:
 
 
 def _read_cards(found: Found, database: sqlite3.Connection, media: "_Media") -> None:
-    database.create_collation("unicase", lambda a, b: (a.lower() > b.lower()) - (a.lower() < b.lower()))
+    database.create_collation(
+        "unicase", lambda a, b: (a.lower() > b.lower()) - (a.lower() < b.lower())
+    )
     database.text_factory = lambda data: data.decode(errors="replace")
     steps = count(step=10_000)
     database.set_progress_handler(lambda: next(steps) > MAX_SQL_STEPS, 10_000)
@@ -138,7 +140,9 @@ class _Media:
         return MEDIA_PATH + self.stored[source]
 
     def _read(self, source: str) -> tuple[str, bytes]:
-        if inline := re.fullmatch(r"data:image/(\w+);base64,((?:[\w+/]{4})*(?:[\w+/]{2}[\w+/=]=)?)", source, re.ASCII):
+        if inline := re.fullmatch(
+            r"data:image/(\w+);base64,((?:[\w+/]{4})*(?:[\w+/]{2}[\w+/=]=)?)", source, re.ASCII
+        ):
             return f"picture.{inline[1]}", base64.urlsafe_b64decode(inline[2] + "==")
         for name in (source, unquote(source)):
             if member := self.members.get(unicodedata.normalize("NFC", name)):

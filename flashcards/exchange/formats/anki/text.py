@@ -24,7 +24,9 @@ def is_anki_text(text: str) -> bool:
     """Whether there is a setting at the top, or a comment above rows that tabs divide."""
     lines = [line for line in text.split("\n", 10)[:10] if line.strip()]
     is_commented = len(lines) > 1 and _COMMENT.fullmatch(lines[0]) and "\t" in lines[1]
-    return any(map(_SETTING.match, lines)) or bool(is_commented and not header(lines[1].split("\t")))
+    return any(map(_SETTING.match, lines)) or bool(
+        is_commented and not header(lines[1].split("\t"))
+    )
 
 
 def read_anki_text(text: str, separator: str = "") -> Found:
@@ -35,7 +37,7 @@ def read_anki_text(text: str, separator: str = "") -> Found:
         raise Refusal(f"The separator {quote(separator)} is not one that Anki has.")
     columns = {name: _column(settings, name) for name in _COLUMNS if f"{name} column" in settings}
     rows = []
-    for where, cells in split_rows(body, separator, first_line):
+    for where, cells in split_rows(found, body, separator, first_line):
         given = {name: "".join(cells[i : i + 1]).strip() for name, i in columns.items()}
         values = [cell for i, cell in enumerate(cells) if i not in columns.values()]
         if cells[0].startswith("#") and not any(map(str.strip, cells[1:])):

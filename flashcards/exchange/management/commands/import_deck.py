@@ -64,7 +64,9 @@ class Command(BaseCommand):
     def _report(self, plan: Import, dry_run: bool) -> None:
         counts = plan.counts() | {"skipped": len(plan.found.skipped)}
         summary = ", ".join(f"{count} {name}" for name, count in counts.items())
-        self.stdout.write(f"{plan.deck.slug}: {summary}" + " (dry run: nothing was saved)" * dry_run)
+        self.stdout.write(
+            f"{plan.deck.slug}: {summary}" + " (dry run: nothing was saved)" * dry_run
+        )
         kinds = {"skipped": plan.found.skipped, "conflict": plan.conflicts(), "note": plan.warnings}
         for kind, remarks in kinds.items():
             for remark in remarks:

@@ -1,0 +1,124 @@
+"""A student's own decks, written and edited in the site's pages with the admin's forms."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods
+
+from flashcards.decks.access import members_only
+from flashcards.decks.editing.forms import CardForm, DeckForm
+from flashcards.decks.models import Card, Deck
+from flashcards.decks.slugs import deck_slug
+
+_form_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+class PrivateDeckForm(DeckForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in ("slug", "position", "draft", "retired"):
+            del self.fields[name]
+
+    def clean(self) -> None:
+        super().clean()
+        if self.instance.pk:
+            del self.cleaned_data["position"]
+        others = Deck.objects.filter(owner=self.instance.owner).exclude(pk=self.instance.pk)
+        if others.filter(title=self.cleaned_data.get("title")).exists():
+            self.add_error("title", "You already have a deck with this title.")
+
+
+class PrivateCardForm(CardForm):
+    """The card's address and place are chosen for it, and it stays in its deck."""
+
+    def __init__(self, deck: Deck, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial.update(deck=deck.pk, position=self.instance.position or None)
+        for name in ("deck", "slug", "position", "retired"):
+            self.fields[name].disabled = True
+            self.fields[name].widget = forms.HiddenInput()
+
+
+def _own_deck(user: User, slug: str) -> Deck:
+    return get_object_or_404(Deck, owner=user, slug=slug, retired=False)
+
+
+def _own_card(user: User, slug: str) -> Card:
+    return get_object_or_404(Card, deck__owner=user, slug=slug, retired=False)
+
+
+def _posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+@_form_page
+@members_only
+def edit_deck(request: HttpRequest, user: User, slug: str = "") -> HttpResponse:
+    deck = _own_deck(user, slug) if slug else Deck(owner=user)
+    form = PrivateDeckForm(_posted(request), instance=deck)
+    if form.is_bound:
+        with transaction.atomic():
+            if form.is_valid():
+                deck.slug = deck.slug or deck_slug(deck.title, user)
+                form.save()
+                return redirect(deck) if slug else redirect("decks:add_card", deck.slug)
+    return render(request, "cards/private/deck.html", {"form": form, "deck": deck})
+
+
+@_form_page
+@members_only
+def delete_deck(request: HttpRequest, user: User, slug: str) -> HttpResponse:
+    deck = _own_deck(user, slug)
+    if request.method != "POST":
+        size = deck.cards.filter(retired=False).count()
+        return render(request, "cards/private/delete.html", {"deck": deck, "size": size})
+    deck.delete()
+    messages.success(request, f"Deleted “{deck.title}”.")
+    return redirect("decks:index")
+
+
+@_form_page
+@members_only
+def add_card(request: HttpRequest, user: User, slug: str) -> HttpResponse:
+    return _edit(request, Card(deck=_own_deck(user, slug)))
+
+
+@_form_page
+@members_only
+def edit_card(request: HttpRequest, user: User, slug: str) -> HttpResponse:
+    return _edit(request, _own_card(user, slug))
+
+
+def _edit(request: HttpRequest, card: Card) -> HttpResponse:
+    form = PrivateCardForm(card.deck, _posted(request), instance=card)
+    context = {"form": form, "deck": card.deck, "card": card, "live": True}
+    if form.is_bound and (part := request.GET.get("part")) in ("preview", "panels"):
+        form.is_valid()
+        return render(request, f"cards/private/card.html#{part}", context)
+    if form.is_bound:
+        with transaction.atomic():
+            if form.is_valid():
+                form.save()
+                if "another" not in request.POST:
+                    return redirect(card)
+                messages.success(request, "Saved. Write the next card.")
+                return redirect("decks:add_card", card.deck.slug)
+    return render(request, "cards/private/card.html", context | {"live": False})
+
+
+@_form_page
+@members_only
+def delete_card(request: HttpRequest, user: User, slug: str) -> HttpResponse:
+    """It is retired, so its reviews still count, and the next import does not bring it back."""
+    card = _own_card(user, slug)
+    if request.method != "POST":
+        return render(request, "cards/private/delete.html", {"deck": card.deck, "card": card})
+    card.retired = True
+    card.save()
+    messages.success(request, "Deleted the card.")
+    return redirect(card.deck)

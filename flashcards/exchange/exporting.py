@@ -1,0 +1,132 @@
+"""A deck as a file, in each format that the site writes."""
+
+import base64
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from django.contrib.staticfiles import finders
+from django.db.models import Q
+from django.template.loader import render_to_string
+
+from engine.pages.demos import Panel
+from flashcards.decks.markup import render_for_anki
+from flashcards.decks.models import Card, Deck
+from flashcards.decks.records import CardRecord, DeckRecord
+from flashcards.exchange import media
+from flashcards.exchange.formats.anki.export import AnkiNote, write_package
+from flashcards.exchange.formats.delimited import write_csv
+from flashcards.exchange.formats.own import write_own
+from flashcards.exchange.found import QuestionRecord
+from flashcards.exchange.importing import question_id
+from flashcards.exchange.models import Media
+from flashcards.exchange.working import working_of
+
+
+@dataclass
+class Export:
+    """Quiz questions hold their keys, so they go only to those who may edit them."""
+
+    deck: Deck
+    with_questions: bool
+
+    @cached_property
+    def rows(self) -> list[Card]:
+        return list(self.deck.cards.filter(retired=False).defer("loaded", "search_text"))
+
+    @cached_property
+    def cards(self) -> list[CardRecord]:
+        def name(card: Card) -> str:
+            return card.loaded_as if card.loaded_into_id == self.deck.pk else card.slug
+
+        return [CardRecord.from_stored(name(card), vars(card)) for card in self.rows]
+
+    def media_in(self, text: str) -> dict[str, bytes]:
+        """A card that was moved here from a shared deck still shows that deck's pictures."""
+        names = set(media.REFERENCE.findall(text))
+        rows = Media.objects.filter(Q(deck=self.deck) | Q(deck__owner=None, deck__draft=False))
+        keys = {name: pk for name, pk in rows.values_list("name", "pk") if name in names}
+        return {name: bytes(Media.objects.get(pk=pk).data) for name, pk in keys.items()}
+
+    def own(self) -> bytes:
+        rows = self.deck.questions.filter(retired=False) if self.with_questions else ()
+        questions = [QuestionRecord(question_id(row), vars(row)) for row in rows]
+        deck = DeckRecord(self.deck.slug, self.deck.title, self.deck.description, tuple(self.cards))
+        texts = [deck.description, *(text for card in self.cards for _, text in card.texts())]
+        texts += [json.dumps(question.fields["content"]) for question in questions]
+        return write_own(deck, questions, self.media_in("\n".join(texts)))
+
+    def csv(self) -> bytes:
+        rows = [["question", "answer", "topic", "tags", "key points", "watch out", "id", "format"]]
+        for card in self.cards:
+            points = "\n".join(point.replace("\n", "\n    ") for point in card.key_points)
+            more = [card.topic, "\n".join(card.tags), points, card.watch_out, card.id, "markdown"]
+            rows.append([card.question, card.answer, *more])
+        return write_csv(rows)
+
+    def apkg(self) -> bytes:
+        notes = [
+            AnkiNote(
+                f"{self.deck.slug} {card.id}",
+                card.topic,
+                render_for_anki(card.question),
+                _back(card),
+                card.tags,
+            )
+            for card in self.cards
+        ]
+        texts = "\n".join(text for card in self.cards for _, text in card.texts())
+        return write_package(self.deck.title, notes, self.media_in(texts))
+
+    def html(self) -> bytes:
+        """The revision sheet as one file, with its styles, its font and its pictures inside."""
+        styles = "".join(
+            _static(f"css/{name}.css").decode() for name in ("tokens", "base", "cards", "exchange")
+        )
+        styles = re.sub(
+            r"\.\./(fonts/[\w.-]+)", lambda m: _data_url("font/woff2", _static(m[1])), styles
+        )
+        context = {"deck": self.deck, "cards": self.rows, "styles": styles}
+        page = render_to_string("exchange/sheet_file.html", context)
+        for name, data in self.media_in(page).items():
+            page = page.replace(
+                f"{media.MEDIA_PATH}{name}", _data_url(media.content_type(name), data)
+            )
+        return page.encode()
+
+
+@dataclass(frozen=True)
+class Format:
+    content_type: str
+    write: Callable[[Export], bytes]
+
+
+FORMATS = {
+    "toml": Format("application/toml", Export.own),
+    "csv": Format("text/csv; charset=utf-8", Export.csv),
+    "apkg": Format("application/octet-stream", Export.apkg),
+    "html": Format("text/html; charset=utf-8", Export.html),
+}
+
+
+def _back(card: CardRecord) -> str:
+    sections = {
+        "Key points": "\n".join("- " + point.replace("\n", "\n  ") for point in card.key_points),
+        "Watch out": card.watch_out,
+    }
+    if card.demo:
+        working = (working_of(Panel(**vars(panel))) for panel in card.demo.panels)
+        sections["See it work"] = "\n\n".join([card.demo.notice, *working])
+    more = (f"<h2>{title}</h2>{render_for_anki(text)}" for title, text in sections.items() if text)
+    return render_for_anki(card.answer) + "".join(more)
+
+
+def _static(name: str) -> bytes:
+    return Path(str(finders.find(name))).read_bytes()
+
+
+def _data_url(content_type: str, data: bytes) -> str:
+    return f"data:{content_type};base64,{base64.b64encode(data).decode()}"

@@ -1,0 +1,110 @@
+"""The forms that take a file in, and that ask for drawn questions."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from engine.sheet.refusal import Refusal
+from flashcards.decks.access import may_share
+from flashcards.decks.models import Deck
+from flashcards.exchange import formats
+from flashcards.exchange.limits import MAX_FILE, MAX_PASTE, MB
+from flashcards.exchange.models import Upload
+
+SHARED, PRIVATE = "shared", "private"
+
+
+class ImportForm(forms.Form):
+    """Once valid, `upload` is ready to save, and `found` is what it holds."""
+
+    file = forms.FileField(
+        label="A file",
+        required=False,
+        help_text=f"Text, CSV, Excel, Anki, GIFT or a Workings deck, up to {MAX_FILE // MB} MB.",
+    )
+    text = forms.CharField(
+        label="Or paste the cards",
+        required=False,
+        strip=False,
+        widget=forms.Textarea(
+            {
+                "rows": 8,
+                "spellcheck": "false",
+                "placeholder": "Question 1\nWhat is a bigram?\nAnswer 1\nTwo words in a row.",
+            }
+        ),
+        help_text="Questions and answers, rows from a spreadsheet, or Quizlet’s export.",
+    )
+    into = forms.ChoiceField(label="Put them in", required=False)
+    title = forms.CharField(
+        label="Deck title",
+        required=False,
+        max_length=200,
+        help_text="Leave it empty to use the file’s own. A deck that has this title is updated.",
+    )
+    format = forms.ChoiceField(
+        required=False, choices=[("", "Recognise it"), *formats.TEXT_FORMATS.items()]
+    )
+    separator = forms.CharField(
+        label="Between a question and its answer",
+        required=False,
+        strip=False,
+        max_length=20,
+        help_text="Such as tab, comma, or Quizlet’s custom text.",
+    )
+    row_separator = forms.CharField(
+        label="Between cards",
+        required=False,
+        strip=False,
+        max_length=20,
+        help_text="For Quizlet, if not a new line: semicolon, or its custom text.",
+    )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user = user
+        new = {PRIVATE: "A private deck, for me alone"}
+        allowed = Q(owner=user)
+        if may_share(user):
+            new = {SHARED: "A shared deck, for everyone"} | new
+            allowed |= Q(owner=None)
+        self.decks = {
+            f"deck:{deck.slug}": deck for deck in Deck.objects.filter(allowed, retired=False)
+        }
+        existing = [
+            (key, deck.title + " (private)" * bool(deck.owner_id))
+            for key, deck in self.decks.items()
+        ]
+        choices = [*new.items(), *[("An existing deck", existing)] * bool(existing)]
+        self.fields["into"].choices = choices  # type: ignore[attr-defined]
+        self.default = next(iter(new))
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        given = self.cleaned_data
+        file, text = given["file"], given["text"]
+        if bool(file) == bool(text.strip()):
+            both = "Choose a file or paste the cards, not both."
+            raise forms.ValidationError(both if file else "Choose a file, or paste the cards.")
+        options = {name: given[name] for name in formats.Options.__dataclass_fields__}
+        into = self.decks.get(given["into"])
+        try:
+            if len(text) > MAX_PASTE:
+                raise Refusal(f"Paste up to {MAX_PASTE:,} characters, or choose a file.")
+            formats.check_size(file.size if file else 0)
+            self.upload = Upload(
+                user=self.user,
+                name=file.name if file else "",
+                data=file.read() if file else text.encode(),
+                options=options,
+                into=into,
+                is_shared=into.owner_id is None
+                if into
+                else (given["into"] or self.default) == SHARED,
+            )
+            self.found = self.upload.read()
+        except Refusal as refusal:
+            self.add_error("file" if file else "text", str(refusal))

@@ -1,0 +1,29 @@
+"""Write a deck to a file."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from engine.sheet.reading.labels import unknown
+from flashcards.decks.models import Deck
+from flashcards.exchange.exporting import FORMATS, Export
+from flashcards.exchange.management.output import add_output, write_output
+
+
+class Command(BaseCommand):
+    help = "Export a deck: toml is our own lossless format, and html is a revision sheet to print."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug", metavar="SLUG")
+        parser.add_argument("--format", choices=FORMATS, default="toml", type=str.lower)
+        add_output(parser)
+
+    def handle(self, *, slug: str, format: str, output: Path | None, **_: Any) -> None:
+        if not (deck := Deck.objects.filter(slug=slug).first()):
+            slugs = Deck.objects.filter(owner=None).values_list("slug", flat=True)
+            raise CommandError(unknown(list(slugs), slug, "the decks"))
+        data = FORMATS[format].write(Export(deck, with_questions=True))
+        write_output(data, output, self.stdout, is_text=format != "apkg")

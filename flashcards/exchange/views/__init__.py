@@ -1,0 +1,1 @@
+"""The pages that bring decks in and take them out."""

@@ -1,0 +1,81 @@
+"""Downloads: a deck, its pictures and sounds, and a learner's own data."""
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from flashcards.decks.access import visible_decks
+from flashcards.exchange.exporting import FORMATS, Export
+from flashcards.exchange.media import content_type
+from flashcards.exchange.models import Media, WaitingMedia
+from flashcards.exchange.personal import personal_data
+
+
+def download(response: HttpResponse, name: str) -> HttpResponse:
+    response["Content-Disposition"] = str(content_disposition_header(True, name))
+    return response
+
+
+def _export(request: HttpRequest, slug: str) -> Export:
+    deck = get_object_or_404(visible_decks(request.user), slug=slug)
+    is_private = deck.owner_id is not None
+    return Export(deck, is_private or request.user.has_perm("quizzes.change_question"))
+
+
+@require_safe
+def choices(request: HttpRequest, slug: str) -> HttpResponse:
+    return render(request, "exchange/export.html", {"export": _export(request, slug)})
+
+
+@require_safe
+def sheet(request: HttpRequest, slug: str) -> HttpResponse:
+    export = _export(request, slug)
+    return render(request, "exchange/sheet.html", {"deck": export.deck, "cards": export.rows})
+
+
+@require_safe
+@never_cache
+def deck_file(request: HttpRequest, slug: str, format: str) -> HttpResponse:
+    if format not in FORMATS:
+        raise Http404
+    chosen = FORMATS[format]
+    response = HttpResponse(chosen.write(_export(request, slug)), chosen.content_type)
+    return download(response, f"{slug}.{format}")
+
+
+@require_safe
+def media_file(request: HttpRequest, name: str) -> HttpResponse:
+    """Anyone who may see a deck that holds it, or who is previewing a file that does."""
+    row: Media | WaitingMedia | None
+    row = Media.objects.filter(name=name, deck__in=visible_decks(request.user)).first()
+    if row is None and isinstance(request.user, User):
+        row = WaitingMedia.objects.filter(name=name, upload__user=request.user).first()
+    if row is None:
+        raise Http404
+    headers = {
+        # An SVG that is opened by itself must not run as a page of this site.
+        "Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'",
+        "Cache-Control": "private, max-age=86400",
+    }
+    return HttpResponse(bytes(row.data), content_type(name), headers=headers)
+
+
+@require_safe
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    return render(request, "exchange/account.html")
+
+
+@require_safe
+@never_cache
+@login_required
+def my_data(request: HttpRequest) -> HttpResponse:
+    assert isinstance(request.user, User)
+    data = personal_data(request.user, timezone.now())
+    response = JsonResponse(data, json_dumps_params={"ensure_ascii": False, "indent": 1})
+    return download(response, "workings-data.json")
