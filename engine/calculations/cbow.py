@@ -6,46 +6,37 @@ from random import Random
 
 from engine.calculations.base import Calculation, Chapter, Example, Problem
 from engine.calculations.shared.moves import MADE_UP, descend, verdict
+from engine.calculations.shared.pooling import POOLED, pool, pooling
 from engine.calculations.shared.word2vec import (
     KITCHEN,
     Model,
     WindowExample,
     draw_window,
     log_normaliser,
-    predicted_after,
 )
 from engine.calculations.shared.word2vec_figures import network, show_update
 from engine.sheet.boxes import sym
-from engine.sheet.expr import Expr, Mistake, beware, given, lift, named, total
+from engine.sheet.expr import Expr, Mistake, beware, given, lift
 from engine.sheet.functions import log
 from engine.sheet.reading import fields
 from engine.sheet.sheet import Sheet
 
-SUM_NOT_MEAN = Mistake(
-    "sum-not-mean",
-    "Sum for mean",
-    "comes from the sum of the context vectors; divide it by the number of context words",
-)
 NOT_SHARED = Mistake(
     "gradient-not-shared",
     "Gradient not shared out",
     "comes from giving a context word the whole gradient; it gets only its share of the mean",
 )
-_COMBINE = {"mean": "averaged", "sum": "added up"}
 _SHARE = {"share": "its share of the gradient", "whole": "the whole gradient"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs(WindowExample):
-    combine: str = fields.choice("Context vectors are", _COMBINE)
+    combine: str = pooling("Context vectors are", "mean")
     update: str = fields.choice("A context word gets", _SHARE)
 
 
 def _combined(inputs: Inputs, model: Model, vectors: Mapping[int, Expr]) -> Expr:
-    summed = total(vectors[w] for w in model.context)
-    if inputs.combine == "sum":
-        return summed
-    return beware(summed / len(model.context), {SUM_NOT_MEAN: summed})
+    return pool(inputs.combine, [vectors[w] for w in model.context], "context vectors")
 
 
 def work(inputs: Inputs) -> Sheet:
@@ -54,7 +45,7 @@ def work(inputs: Inputs) -> Sheet:
     sheet = Sheet(headline=["loss"], conventions=model.conventions)
     gets = _SHARE["whole" if inputs.combine == "sum" else inputs.update]
     sheet.conventions.append(
-        f"The context vectors are {_COMBINE[inputs.combine]}, and each gets {gets}."
+        f"The context vectors are {POOLED[inputs.combine]}, and each gets {gets}."
     )
     sheet.section("The two matrices")
     sheet.show(model.input_table)
@@ -87,16 +78,21 @@ def work(inputs: Inputs) -> Sheet:
     moved = {
         w: sheet.step(
             f"updated.{i}", f"Update the input vector of “{model.words[w]}”",
-            sym("v′_{}", model.words[w]),
+            sym("{v′}_{}", model.words[w]),
             descend(v, gradient, inputs.rate, _share(inputs, model, w)),
             f"Each time a word is in the context, it steps against {gets}.",
         )
         for i, (w, v) in enumerate(read.items(), start=1)
     }  # fmt: skip
     show_update(sheet, model, moved, outputs)
-    hidden = named("v̂′", _combined(inputs, model, moved))
-    after = -log(model.entry("ŷ′", predicted_after(outputs, hidden, model.words), centre))
-    sheet.step("loss_after", "Try the example again", "J′", after, verdict(loss, after))
+
+    sheet.section("After the step")
+    hidden = sheet.step(
+        "average_after", "Combine the context again", "v̂′", _combined(inputs, model, moved),
+        "The same example runs through the network again, with the updated vectors.",
+    )  # fmt: skip
+    after = -log(model.entry("ŷ′", model.predict_again(sheet, outputs, hidden), centre))
+    sheet.step("loss_after", "Find the new loss", "J′", after, verdict(loss, after))
 
     again = model.again("cbow", moved, outputs)
     rules = {"combine": inputs.combine, "update": inputs.update}

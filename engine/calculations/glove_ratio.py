@@ -95,7 +95,8 @@ def work(inputs: Inputs) -> Sheet:
         return Table(
             key=key, title=title, note=note, about=("ratio",), rows=names, columns=labels,
             values=values, row_picks=[{"word": words[0], "other": words[1]}] * len(names),
-            column_picks=[{"probe": label} for label in labels], chosen=(0, j), places=None,
+            column_picks=[{"probe": label} for label in labels], chosen=(2 * (key == "ratios"), j),
+            places=None,
         )  # fmt: skip
 
     sheet = Sheet(headline=["ratio"])
@@ -186,6 +187,8 @@ CALCULATION = Calculation(
             {
                 "table": ",bow,brass,play,potato,total\nviolin,80,4,300,2,1000\n"
                 "trumpet,2,45,160,1,500",
+                "word": "violin",
+                "other": "trumpet",
                 "probe": "bow",
             },
             "The counts are made up.",

@@ -46,10 +46,10 @@ NO_NEGATIVES = Mistake(
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
-    centre: Vector = fields.vector("Centre word's input vector", MOST_DIMENSIONS, required=True)
-    positive: Vector = fields.vector("Context word's output vector", MOST_DIMENSIONS, required=True)
+    centre: Vector = fields.vector("Centre vector", MOST_DIMENSIONS, required=True)
+    positive: Vector = fields.vector("Context vector", MOST_DIMENSIONS, required=True)
     negatives: Matrix = fields.matrix(
-        "Noise words' output vectors",
+        "Noise vectors",
         MOST_NEGATIVES,
         MOST_DIMENSIONS,
         required=True,
@@ -60,7 +60,7 @@ class Inputs:
 
 def _symbol(letter: str, k: int) -> Box:
     """The real context word is o, and the noise words count from 1."""
-    return sym(f"{letter}_{{}}", k) if k else sym(f"{letter}_o")
+    return sym("{}_{}", sym(letter), k or sym("o"))
 
 
 def _loss(scores: Sequence[Expr], sigmoids: Sequence[Expr]) -> Expr:
@@ -126,7 +126,7 @@ def work(inputs: Inputs) -> Sheet:
         "Each output vector is weighted by its error: the model's probability minus the truth.",
     )  # fmt: skip
     updated = sheet.step(
-        "updated", "Update the centre word", "v′_c", descend(v, gradient, inputs.rate),
+        "updated", "Update the centre word", "{v′}_c", descend(v, gradient, inputs.rate),
         "It is pulled along the context word's vector, and pushed against the noise words'.",
     )  # fmt: skip
     moved = [
@@ -207,7 +207,7 @@ CALCULATION = Calculation(
             "Two noise words",
             {
                 "centre": "1 0.5",
-                "positive": "-0.5 1",
+                "positive": "-0.5 1.5",
                 "negatives": "1.5 -0.5\n-1 -1",
                 "rate": "0.5",
             },

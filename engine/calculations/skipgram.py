@@ -1,57 +1,41 @@
 """Skip-gram with a full softmax: one window, from the one-hot vector to the update."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
 from engine.calculations.base import Calculation, Chapter, Example, Problem
 from engine.calculations.shared.moves import MADE_UP, descend, verdict
+from engine.calculations.shared.pooling import POOLED, pool, pooling
 from engine.calculations.shared.word2vec import (
     KITCHEN,
     Model,
     WindowExample,
     draw_window,
     log_normaliser,
-    predicted_after,
 )
 from engine.calculations.shared.word2vec_figures import network, show_update
 from engine.sheet.boxes import sym
 from engine.sheet.expr import Expr, Mistake, beware, given, product, total
 from engine.sheet.functions import log
-from engine.sheet.reading import fields
 from engine.sheet.sheet import Sheet
 
-MEAN_NOT_SUM = Mistake(
-    "mean-not-sum", "Mean for sum", "is the mean loss; here the context words' losses are added up"
-)
-SUM_NOT_MEAN = Mistake(
-    "sum-not-mean", "Sum for mean", "is the sum; divide it by the number of context words"
-)
 PREDICTED_ONCE = Mistake(
     "predicted-once",
     "Prediction counted once",
     "comes from counting ŷ once; it is compared with every context word, so it counts for each",
 )
-_COMBINE = {"sum": "added up", "mean": "averaged"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs(WindowExample):
-    combine: str = fields.choice("The context's losses are", _COMBINE)
-
-
-def _combined(inputs: Inputs, losses: Sequence[Expr]) -> Expr:
-    summed = total(losses)
-    if inputs.combine == "mean":
-        return beware(summed / len(losses), {SUM_NOT_MEAN: summed})
-    return beware(summed, {MEAN_NOT_SUM: summed / len(losses)})
+    combine: str = pooling("The context's losses are", "sum")
 
 
 def work(inputs: Inputs) -> Sheet:
     model = Model.of(inputs)
     words, centre, context = model.words, model.centre, model.context
     sheet = Sheet(headline=["loss", "updated"], conventions=model.conventions)
-    sheet.conventions.append(f"The context words' losses are {_COMBINE[inputs.combine]}.")
+    sheet.conventions.append(f"The context words' losses are {POOLED[inputs.combine]}.")
     sheet.section("The two matrices")
     sheet.show(model.input_table)
     sheet.show(model.output_table)
@@ -75,14 +59,16 @@ def work(inputs: Inputs) -> Sheet:
         predicted = beware(len(context) * y, {PREDICTED_ONCE: y}) if context[1:] else y
         gradient, outputs = model.backward(sheet, v, predicted, truth)
     updated = sheet.step(
-        "updated", f"Update the input vector of “{words[centre]}”", sym("v′_{}", words[centre]),
+        "updated", f"Update the input vector of “{words[centre]}”", sym("{v′}_{}", words[centre]),
         descend(v, gradient, inputs.rate),
         "The hidden layer is the centre word's vector, so the whole gradient is its own.",
     )  # fmt: skip
     show_update(sheet, model, {centre: updated}, outputs)
-    y_after = predicted_after(outputs, updated, words)
-    after = _combined(inputs, [-log(model.entry("ŷ′", y_after, w)) for w in context])
-    sheet.step("loss_after", "Try the window again", "J′", after, verdict(loss, after))
+
+    sheet.section("After the step")
+    y_after = model.predict_again(sheet, outputs, updated)
+    after = pool(inputs.combine, [-log(model.entry("ŷ′", y_after, w)) for w in context], "losses")
+    sheet.step("loss_after", "Find the new loss", "J′", after, verdict(loss, after))
 
     again = model.again("skipgram", {centre: updated}, outputs)
     sheet.onward.append(
@@ -108,7 +94,7 @@ def _loss_steps(sheet: Sheet, inputs: Inputs, model: Model, scores: Expr, y: Exp
         for i, w in enumerate(context, start=1)
     ]  # fmt: skip
     loss = sheet.step(
-        "loss", "Combine the losses", "J", _combined(inputs, losses),
+        "loss", "Combine the losses", "J", pool(inputs.combine, losses, "losses"),
         "The logarithm turns the product of probabilities into a sum, with a term for each word.",
     )  # fmt: skip
     true_scores = total(model.entry("z", scores, w) for w in context)

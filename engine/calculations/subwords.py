@@ -7,6 +7,7 @@ from random import Random
 from engine.calculations.base import Calculation, Chapter, Example, Problem
 from engine.calculations.shared.drawing import tenths
 from engine.calculations.shared.moves import MADE_UP, check_vectors
+from engine.calculations.shared.pooling import POOLED, pool, pooling
 from engine.numerics.subwords import character_ngrams
 from engine.sheet.boxes import sym
 from engine.sheet.expr import Expr, Mistake, beware, given, total, written
@@ -27,11 +28,6 @@ NO_MARKERS = Mistake(
 ONE_SHORT = Mistake(
     "off-by-one", "One n-gram short", "comes from L − n; L characters hold L − n + 1 n-grams"
 )
-MEAN_NOT_SUM = Mistake("mean-not-sum", "Mean for sum", "is the mean; here the vectors are added up")
-SUM_NOT_MEAN = Mistake(
-    "sum-not-mean", "Sum for mean", "is the sum; divide it by the number of vectors"
-)
-_COMBINE = {"sum": "added up", "mean": "averaged"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +42,7 @@ class Inputs:
         MOST_DIMENSIONS,
         help="Optional: an n-gram and its vector on each line.",
     )
-    combine: str = fields.choice("The vectors are", _COMBINE)
+    combine: str = pooling("The vectors are", "sum")
 
     def cut(self, word: str) -> tuple[str, ...]:
         return tuple(character_ngrams(word, self.min_n, self.max_n))
@@ -146,7 +142,7 @@ def _vector_steps(
     if not rows:
         raise Refusal(f"None of these is an n-gram of {quote(word)}.", "vectors")
     sheet.conventions.append(
-        f"The vectors of a word's pieces are {_COMBINE[inputs.combine]}. A piece with no vector "
+        f"The vectors of a word's pieces are {POOLED[inputs.combine]}. A piece with no vector "
         "is left out."
     )
     sheet.section("A vector from the pieces")
@@ -171,17 +167,15 @@ def _vector_steps(
         )  # fmt: skip
 
     def build(key: str, label: str, used: Sequence[int]) -> Expr:
-        summed = total(
+        pieces = [
             given(
                 sym("z_{}", vectors.labels[r]),
                 vectors.rows[r],
                 cells=[table.cell(r, d) for d in range(size)],
             )
             for r in used
-        )
-        rule = beware(summed, {MEAN_NOT_SUM: summed / len(used)})
-        if inputs.combine == "mean":
-            rule = beware(summed / len(used), {SUM_NOT_MEAN: summed})
+        ]
+        rule = pool(inputs.combine, pieces, "vectors")
         why = "The whole word has a vector of its own, which joins those of its n-grams."
         if locate(vectors.labels, f"<{label}>") is None:
             why = "This word has no vector of its own, as if unseen, yet its n-grams give it one."

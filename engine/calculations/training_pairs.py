@@ -29,7 +29,9 @@ ONE_SIDE = Mistake(
     "one-side", "One side only", "comes from looking one way; the context lies on both sides"
 )
 ACROSS_LINES = Mistake(
-    "across-lines", "Window run across lines", "comes from joining the lines; a window stops there"
+    "across-lines",
+    "Window run past the end of a line",
+    "comes from joining the lines; a window stops there",
 )
 FULL_WINDOWS = Mistake(
     "full-windows",
@@ -189,7 +191,8 @@ def _sliding(windows: Windows, place: int, reach: int) -> Tokens:
         "choose a word to move the window there.",
         about=("context_words", "window_words", "pair_count"),
         lines=[
-            (f"{'▸ ' * (c == place)}{c - start + 1}", [token(p, c) for p in shown]) for c in centres
+            ("▸" if c == place else str(c - start + 1), [token(p, c) for p in shown])
+            for c in centres
         ],
     )
 

@@ -40,7 +40,7 @@ def test_the_update_follows_finite_differences(seed, combine):
 
 def test_a_context_word_can_be_given_the_whole_gradient():
     values = run({"example": "bread", "update": "whole"}).values()
-    assert_allclose(values["updated"], np.eye(2) - 0.5 * np.array(values["gradient"]))
+    assert_allclose(values["updated"], np.diag([1, 1.5]) - 0.5 * np.array(values["gradient"]))
 
 
 def test_an_update_touches_the_context_inputs_and_every_output():
@@ -59,7 +59,7 @@ def test_another_step_starts_from_the_loss_after_this_one():
 def test_the_average_knows_the_sum_as_a_mistake():
     step = next(step for step in run({"example": "bread"}).steps if step.key == "average")
     ((mistake, rule),) = step.expr.body.wrong
-    assert (mistake.id, rule.values()) == ("sum-not-mean", [1, 1])
+    assert (mistake.id, rule.values()) == ("sum-not-mean", [1, 1.5])
 
 
 @pytest.mark.parametrize(

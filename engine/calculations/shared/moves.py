@@ -15,7 +15,7 @@ MADE_UP = "The vectors are made up, to be easy to work by hand."
 
 STEP_UP = Mistake(
     "step-up",
-    "A step up the gradient",
+    "Step up the gradient",
     "comes from adding the gradient; subtract it, so that the loss falls",
 )
 NO_RATE = Mistake(

@@ -10,7 +10,7 @@ from engine.calculations.shared.drawing import VOCABULARIES, tenths
 from engine.calculations.shared.moves import check_vectors, descend, learning_rate
 from engine.calculations.shared.texts import words_among
 from engine.sheet.boxes import sym
-from engine.sheet.expr import Expr, Mistake, beware, given, named, total, written
+from engine.sheet.expr import Expr, Mistake, beware, given, total, written
 from engine.sheet.figures import Table
 from engine.sheet.functions import exp, log, outer, softmax, transpose
 from engine.sheet.reading import fields
@@ -34,7 +34,7 @@ WRONG_WORD = Mistake(
     "comes from the probability of a word that was read; the loss is for the word to be predicted",
 )
 NO_MINUS = Mistake(
-    "sign-lost", "Minus sign left out", "is the log probability; the loss is its negative"
+    "sign-lost", "Minus sign lost", "is the log probability; the loss is its negative"
 )
 ERROR_REVERSED = Mistake(
     "error-reversed",
@@ -43,7 +43,7 @@ ERROR_REVERSED = Mistake(
 )
 
 KITCHEN = {
-    "input_vectors": "we 1 0\nbake -0.5 -1\nbread 0 1\ntoday -1 0.5",
+    "input_vectors": "we 1 0\nbake -0.5 -1\nbread 0 1.5\ntoday -1 0.5",
     "output_vectors": "we 0.5 -1\nbake -1 -0.5\nbread -0.5 1.5\ntoday 1.5 1",
     "centre": "bake",
     "context": "we bread",
@@ -234,6 +234,18 @@ class Model:
             labels=self.words,
         )  # fmt: skip
 
+    def predict_again(self, sheet: Sheet, outputs: Expr, hidden: Expr) -> Expr:
+        """Add `scores_after` and `probabilities_after`, from the updated vectors."""
+        scores = sheet.step(
+            "scores_after", "Score every word again", "z′", outputs @ hidden,
+            "Both ends of each dot product have been updated.", labels=self.words,
+        )  # fmt: skip
+        return sheet.step(
+            "probabilities_after", "Predict again", "ŷ′", softmax(scores),
+            "Compare these with ŷ: a good step moves probability towards the truth.",
+            labels=self.words,
+        )  # fmt: skip
+
     def again(self, name: str, moved: Mapping[int, Expr], outputs: Expr) -> Onward:
         """The same example, from the updated vectors."""
 
@@ -252,11 +264,6 @@ class Model:
 
 def log_normaliser(scores: Expr) -> Expr:
     return log(written("∑_j e^{z_j}", total(exp(scores))))
-
-
-def predicted_after(outputs: Expr, hidden: Expr, words: Sequence[str]) -> Expr:
-    """The probabilities from the updated vectors, as asides."""
-    return named("ŷ′", softmax(named("z′", outputs @ hidden, labels=words)), labels=words)
 
 
 def draw_window(rng: Random) -> tuple[Sequence[str], dict[str, str]]:

@@ -9,6 +9,11 @@ from engine.sheet.figures import Edge, Network, Node, Role, Table
 from engine.sheet.sheet import Sheet
 
 
+def _times(model: Model, word: int) -> str:
+    times = model.context.count(word)
+    return f"× {times}" if times > 1 else ""
+
+
 def network(
     model: Model,
     title: str,
@@ -36,7 +41,9 @@ def network(
             Node(f"v{w}", column, 1, f"v({words[w]})", v.values(), step=v.address),
         ]
         edges.append(Edge(f"x{w}", f"v{w}", "𝒱"))
-        edges.append(Edge(f"v{w}", "hidden") if combined else Edge(f"v{w}", "z", "𝒰"))
+        edges.append(
+            Edge(f"v{w}", "hidden", _times(model, w)) if combined else Edge(f"v{w}", "z", "𝒰")
+        )
     if combined:
         nodes.append(Node("hidden", middle, 2, "context v̂", hidden.values(), step=hidden.address))
         edges.append(Edge("hidden", "z", "𝒰"))
@@ -51,7 +58,9 @@ def network(
     for column, w in zip(columns(len(targets)), targets, strict=True):
         truth = model.one_hot(w)
         nodes.append(Node(f"t{w}", column, row + 2, f"truth {words[w]}", truth, words, (w,)))
-        edges.append(Edge("y", f"t{w}", "loss", Role.RELATED))
+        edges.append(
+            Edge("y", f"t{w}", f"loss {_times(model, w) * (not combined)}".strip(), Role.RELATED)
+        )
     return Network(
         key="network",
         title=title,
