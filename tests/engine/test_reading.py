@@ -27,6 +27,7 @@ HALF = Fraction(1, 2)
         'Counts,,,\n,,,\nterm,pie,data,\ncherry,"4","0,5",\n"red wine",2,7,',
         "| | pie | data |\n|---|--:|--:|\n| **cherry** | 4 | 1/2 |\n| red wine | 2 | 7 |",
         "Table of counts\npie data\ncherry 4 0.5\nred wine 2 7",
+        "```csv\n,pie,data\ncherry,4,0.5\nred wine,2,7\n```",
         "pie data\ncherry 4 0,5\nred wine 2 7",
         "          pie   data\ncherry      4    0.5\nred wine    2      7",
         "sep=;\n;pie;data;Total\ncherry;4;0.5;4.5\nred wine;2;7;9\nΣ;6;7.5;",
@@ -60,6 +61,7 @@ def test_totals_are_set_apart_and_may_exceed_the_cells():
         (",a,b\nx,1,2\nx,3,4", "“x” appears twice"),
         ("Hamlet Henry V\nx 1 2\ny 3 4", "commas or tabs"),
         ("\ta\tb\nx\t1,670\t2", "could mean"),
+        (";a;b\nx;1.670;442", "could mean 1670"),
         ("just some words", "column labels"),
     ],
 )

@@ -53,11 +53,25 @@ def read_table(text: str) -> TypedTable:
     columns, body = _heading(rows, spaced=separator == _GAP)
     if len(columns) * len(body) > MOST_CELLS:
         raise Refusal(f"The table is too large: the limit is {MOST_CELLS:,} cells.")
+    if separator != ",":
+        _check_points(body)
     return _with_totals(columns, body)
 
 
+def _check_points(body: Cells) -> None:
+    """Among counts such as 442, or decimals such as 5,5, a cell 1.670 may well mean 1670."""
+    dotted = [(row[0], cell) for row in body for cell in row[1:] if "." in cell]
+    if dotted and all(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell) for _, cell in dotted):
+        label, cell = dotted[0]
+        if any(re.fullmatch(r"\d{2,3}|\d+,\d+", other) for row in body for other in row[1:]):
+            whole = cell.replace(".", "")
+            raise Refusal(
+                f"Row {quote(label)}: {quote(cell)} could mean {whole}. Type that or {cell}0."
+            )
+
+
 def _is_rule(line: str) -> bool:
-    return bool(re.fullmatch(r"[\s|:+=-]+|sep=.", line))
+    return bool(re.fullmatch(r"[\s|:+=-]+|sep=.|\s*```\w*\s*", line))
 
 
 def _split(lines: list[str], separator: str) -> Cells:
