@@ -7,15 +7,15 @@ from random import Random
 import numpy as np
 
 from engine.calculations.base import Calculation, Chapter, Example, Problem, from_corpus
-from engine.calculations.shared.counts import Counts, Excerpt, column_sum, row_sum
+from engine.calculations.shared.counts import Counts, Excerpt
 from engine.calculations.shared.drawing import WORD_CONTEXTS
-from engine.calculations.shared.windows import CountInputs, choose_cell
-from engine.numerics import weights
+from engine.calculations.shared.margins import margin_steps
+from engine.calculations.shared.windows import CountInputs, choose_cell, to_svd
 from engine.sheet.boxes import sym
 from engine.sheet.expr import Expr, Mistake, beware, given, total, written
 from engine.sheet.figures import Table
 from engine.sheet.functions import Base, log, maximum
-from engine.sheet.numbers import show
+from engine.sheet.numbers import retype, show
 from engine.sheet.reading import fields
 from engine.sheet.reading.tables import write_table
 from engine.sheet.refusal import Refusal
@@ -23,11 +23,6 @@ from engine.sheet.sheet import Sheet
 
 NOT_CLIPPED = Mistake(
     "not-clipped", "Negative PMI not clipped", "is the PMI; PPMI replaces a negative PMI by 0"
-)
-TOTALS_SUMMED = Mistake(
-    "totals-summed",
-    "Totals added into the grand total",
-    "is what you get by adding the totals in with the cells; N counts each cell once",
 )
 WRONG_MARGINAL = Mistake(
     "wrong-marginal",
@@ -65,11 +60,7 @@ def work(inputs: Inputs) -> Sheet:
         _pmi_steps(sheet, inputs, w, c, *_four_numbers(sheet, inputs, w, c))
         return sheet
 
-    counts = inputs.counts()
-    for name, changed in (("add_k", inputs.add_k), ("alpha", inputs.alpha != 1)):
-        if changed and counts.partial:
-            raise Refusal("Smoothing needs the whole table, and this is only part of one.", name)
-    counts = counts.plus(inputs.add_k)
+    counts = inputs.counts().smoothed(inputs.add_k, inputs.alpha)
     r, col = choose_cell(counts, inputs.word, inputs.context)
     w, c = counts.rows[r], counts.columns[col]
     excerpt = Excerpt.around(counts, r, col)
@@ -78,30 +69,13 @@ def work(inputs: Inputs) -> Sheet:
     table = sheet.show(excerpt.counts_table(f"Counts{added}"))
     sheet.conventions += inputs.counting
 
-    cells = column_sum(table, -1, "∑_w ∑_c C(w, c)")
-    n = sheet.step(
-        "total", "Add up the whole table", "N", cells,
-        "Every probability is a share of all the pairs counted. Adding the row totals counts "
-        "each cell once.",
-        wrong={TOTALS_SUMMED: 2 * cells, replace(TOTALS_SUMMED, variant=1): 4 * cells},
-    )  # fmt: skip
-    word_count = sheet.step(
-        "word_count", f"Add up the row for “{w}”", sym("C({})", w),
-        row_sum(table, i, sym("∑_c C({}, c)", w)),
-        "This is how often the word is seen with any context at all.",
-    )  # fmt: skip
-    context_count = sheet.step(
-        "context_count", f"Add up the column for “{c}”", sym("C({})", c),
-        column_sum(table, j, sym("∑_w C(w, {})", c)),
-        "This is how often the context is seen with any word at all.",
-    )  # fmt: skip
-    for name, count, label in (("word", word_count, w), ("context", context_count, c)):
-        if not count.value:
-            raise Refusal(f"“{label}” has no counts at all, so its PMI is undefined.", name)
+    n, word_count, context_count = margin_steps(sheet, table, i, j, "PMI")
     powered = _powered_total(counts, excerpt, table, inputs.alpha) if inputs.alpha != 1 else None
     pair = table.given(sym("C({}, {})", w, c), i, j)
     _pmi_steps(sheet, inputs, w, c, pair, word_count, context_count, n, powered)
     _show_tables(sheet, inputs, excerpt)
+    rule = {"add_k": retype(inputs.add_k), "alpha": retype(inputs.alpha), "base": str(inputs.base)}
+    sheet.onward.append(to_svd(inputs, {"weights": "ppmi", "word": w, **rule}))
     return sheet
 
 
@@ -128,14 +102,10 @@ def _four_numbers(sheet: Sheet, inputs: Inputs, w: str, c: str) -> tuple[Expr, E
     )
 
 
-def _column_totals(counts: Counts) -> weights.Floats:
-    return np.asarray(counts.column_sums + float(counts.added) * len(counts.rows), dtype=float)
-
-
 def _powered_total(counts: Counts, excerpt: Excerpt, table: Table, alpha: Fraction) -> Expr:
     last = len(table.rows) - 1
     terms = [table.given("C", last, j) ** alpha for j in range(len(excerpt.columns))]
-    hidden = np.delete(_column_totals(counts), excerpt.columns)
+    hidden = np.delete(counts.column_totals, excerpt.columns)
     if len(hidden):
         terms.append(given("others", float((hidden ** float(alpha)).sum())))
     return written("∑_c C(c)^α", total(terms))
@@ -190,11 +160,7 @@ def _pmi_steps(
 
 
 def _show_tables(sheet: Sheet, inputs: Inputs, excerpt: Excerpt) -> None:
-    smoothed = None
-    if inputs.alpha != 1:
-        shares = weights.context_probabilities(_column_totals(excerpt.counts), float(inputs.alpha))
-        smoothed = shares[list(excerpt.columns)]
-    pmi = weights.pmi(*excerpt.margins(), inputs.base.number, smoothed)
+    pmi = excerpt.pmi(inputs.alpha, inputs.base.number)
     sheet.section("The whole table")
     sheet.show(excerpt.table("pmi-table", "PMI", pmi.tolist(), places=2))
     sheet.show(excerpt.table("ppmi-table", "PPMI", np.maximum(pmi, 0).tolist(), places=2))

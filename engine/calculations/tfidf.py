@@ -1,27 +1,28 @@
 """tf-idf: one term's weight in one document, and documents compared by their weights."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 from random import Random
 
 import numpy as np
 
 from engine.calculations.base import Calculation, Chapter, Problem, from_corpus
-from engine.calculations.shared.counts import Counts, Excerpt, shown_indices
+from engine.calculations.shared.counts import Counts, Excerpt, retype_table, shown_indices
 from engine.calculations.shared.documents import Collection, Weighting, compare, rank
 from engine.calculations.shared.drawing import WORD_CONTEXTS
+from engine.calculations.shared.shapes import sparsity_step
 from engine.calculations.shared.texts import TextInputs, words_among
-from engine.numerics.counts import term_document
+from engine.calculations.shared.windows import retype_text
 from engine.sheet.boxes import sym
 from engine.sheet.expr import Expr, Mistake, beware, given, written
 from engine.sheet.figures import Table
 from engine.sheet.functions import log
+from engine.sheet.numbers import retype
 from engine.sheet.reading import fields
 from engine.sheet.reading.labels import find
-from engine.sheet.reading.lists import Labelled
+from engine.sheet.reading.lists import write_labelled
 from engine.sheet.reading.tables import TypedTable, write_table
 from engine.sheet.refusal import Refusal
-from engine.sheet.sheet import Sheet
+from engine.sheet.sheet import Onward, Sheet
 
 NO_PLUS_ONE = Mistake(
     "no-plus-one", "The + 1 left out of tf", "is what you get without the + 1 in tf"
@@ -53,12 +54,6 @@ class Inputs(Weighting, TextInputs):
     document: str | None = fields.line("Document", help="Its label or position.", picked=True)
     other: str | None = fields.line("Compare with document", picked=True)
     query: str | None = fields.line("Query", help="Scores every document.")
-    documents: Fraction | None = fields.number(
-        "Documents in all, N", 1, help="If there are more than are shown.", convention=True
-    )
-    df: Labelled | None = fields.labelled(
-        "Document frequencies", 2000, 1, help="A term and its df on each line.", convention=True
-    )
 
 
 def work(inputs: Inputs) -> Sheet:
@@ -66,11 +61,9 @@ def work(inputs: Inputs) -> Sheet:
     if inputs.table:
         counts = Counts.from_table(inputs.table)
     else:
-        corpus = inputs.corpus()
-        labels = [f"d{i + 1}" for i in range(corpus.line_count)]
-        counts = Counts(corpus.words, labels, term_document(corpus))
+        counts = Counts.by_document(inputs.corpus())
         sheet.conventions.append(f"Each line is a document. {inputs.tokenising}")
-    collection = Collection.of(counts, inputs, inputs.documents, inputs.df)
+    collection = Collection.of(counts, inputs)
 
     d = other = None
     if inputs.document:
@@ -101,6 +94,7 @@ def work(inputs: Inputs) -> Sheet:
     sheet.section("The whole table")
     values = collection.weights(columns)[rows].tolist()
     sheet.show(excerpt.table("weight-table", "tf-idf weights", values))
+    sparsity_step(sheet, counts, "document")
     if other is not None:
         compare(sheet, collection, d, other)
     if inputs.query:
@@ -108,7 +102,20 @@ def work(inputs: Inputs) -> Sheet:
             words_among(counts.rows, inputs.query) if inputs.table else inputs.tokens(inputs.query)
         )
         rank(sheet, collection, cut, d)
+    sheet.onward.append(Onward("Shorten these vectors by SVD", "svd", lambda: _for_svd(inputs)))
     return sheet
+
+
+def _for_svd(inputs: Inputs) -> dict[str, str]:
+    source = {"table": retype_table(inputs.table)} if inputs.table else retype_text(inputs)
+    return source | {
+        "weights": "tfidf",
+        "tf": inputs.tf,
+        "idf": inputs.idf,
+        "base": str(inputs.base),
+        "documents": retype(inputs.documents) if inputs.documents else "",
+        "df": write_labelled(inputs.df.labels, inputs.df.rows) if inputs.df else "",
+    }
 
 
 def _tf(inputs: Inputs, excerpt: Excerpt, table: Table, d: int) -> Expr:

@@ -58,7 +58,7 @@ def test_sixty_labels_do_not_collide():
         labels = [mark["label"] for mark in chart["marks"] if mark["label"]]
         assert len(labels) >= 50
         for a, b in combinations(labels, 2):
-            apart = len(a["text"] + b["text"]) * scales.LETTER / 2
+            apart = scales.span(a["text"] + b["text"]) / 2
             assert abs(a["x"] - b["x"]) >= apart or abs(a["y"] - b["y"]) >= scales.LINE - 1
 
 

@@ -1,7 +1,7 @@
 """The steps of a cosine between two vectors."""
 
 from engine.sheet.boxes import sym
-from engine.sheet.expr import Expr, Mistake, beware, total
+from engine.sheet.expr import Expr, Mistake, beware, named, total
 from engine.sheet.functions import length
 from engine.sheet.sheet import Sheet
 
@@ -16,6 +16,13 @@ NOT_DIVIDED = Mistake(
 LENGTHS_ADDED = Mistake(
     "lengths-added", "Lengths added", "comes from adding the lengths; they are multiplied"
 )
+
+
+def cosine_rule(a: Expr, b: Expr) -> Expr:
+    """The cosine of two named, non-zero vectors in one step, with its three parts as asides."""
+    assert a.symbol and b.symbol
+    first, second = (named(sym("‖{}‖", s), length(v)) for s, v in ((a.symbol, a), (b.symbol, b)))
+    return named(sym("{} · {}", a.symbol, b.symbol), a @ b) / (first * second)
 
 
 def cosine_steps(sheet: Sheet, a: Expr, b: Expr) -> Expr:

@@ -1,5 +1,8 @@
 """A table of counts, typed or counted from a text, and the excerpt of it that a page shows."""
 
+import csv
+import io
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,11 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from engine.numerics import weights
+from engine.numerics.counts import term_document
+from engine.numerics.tokens import Corpus
+from engine.numerics.weights import Floats
 from engine.sheet.boxes import Box
 from engine.sheet.expr import Expr, total, written
 from engine.sheet.figures import Table, Value
-from engine.sheet.numbers import show
-from engine.sheet.reading.tables import TypedTable
+from engine.sheet.numbers import retype, show
+from engine.sheet.reading.tables import TypedTable, write_table
 from engine.sheet.refusal import Refusal, quote
 
 OTHERS, TOTAL = "all others", "total"
@@ -56,6 +63,11 @@ class Counts:
         matrix = csr_array(np.array(table.values, dtype=float))
         return cls(table.rows, table.columns, matrix, table)
 
+    @classmethod
+    def by_document(cls, corpus: Corpus) -> "Counts":
+        labels = [f"d{i + 1}" for i in range(corpus.line_count)]
+        return cls(corpus.words, labels, term_document(corpus))
+
     def plus(self, k: Fraction) -> "Counts":
         """With k added to every cell."""
         return replace(self, added=k) if k else self
@@ -68,6 +80,23 @@ class Counts:
             return [[self.typed.values[r][c] + self.added for c in columns] for r in rows]
         dense = self.matrix[list(rows)][:, list(columns)].toarray().tolist()
         return [[self._exact(value) + self.added for value in row] for row in dense]
+
+    def smoothed(self, add_k: Fraction, alpha: Fraction) -> "Counts":
+        """With `add_k` added, if the table is whole enough for either kind of smoothing."""
+        for name, changed in (("add_k", add_k), ("alpha", alpha != 1)):
+            if changed and self.partial:
+                raise Refusal(
+                    "Smoothing needs the whole table, and this is only part of one.", name
+                )
+        return self.plus(add_k)
+
+    def floats(self, rows: Sequence[int], columns: Sequence[int]) -> Floats:
+        dense = self.matrix[list(rows)][:, list(columns)].toarray()
+        return np.asarray(dense + float(self.added), dtype=float)
+
+    @property
+    def column_totals(self) -> Floats:
+        return np.asarray(self.column_sums + float(self.added) * len(self.rows), dtype=float)
 
     def row(self, r: int) -> NDArray[np.float64]:
         return np.asarray(self.matrix[[r]].toarray()[0], dtype=float)
@@ -224,16 +253,50 @@ class Excerpt:
             self.counts.total,
         )
 
-    def margins(
-        self,
-    ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64], float]:
-        """The cells and their three totals, as `engine.numerics.weights` takes them."""
+    def margins(self) -> tuple[Floats, Floats, Floats, float]:
+        """The cells and their three totals, as `engine.numerics.weights` takes them.
+
+        A power of two brings the total near 1: no ratio changes, and no product underflows.
+        """
+        counts = self.counts
+        scale = 2.0 ** -math.frexp(counts.total)[1]
         return (
-            np.array(self.cells, dtype=float),
-            np.array([[self.counts.row_total(r)] for r in self.rows], dtype=float),
-            np.array([self.counts.column_total(c) for c in self.columns], dtype=float),
-            float(self.counts.total),
+            scale * counts.floats(self.rows, self.columns),
+            scale * np.array([[counts.row_total(r)] for r in self.rows], dtype=float),
+            scale * np.array([counts.column_total(c) for c in self.columns], dtype=float),
+            scale * float(counts.total),
         )
+
+    def pmi(self, alpha: Fraction, base: float) -> Floats:
+        smoothed = None
+        if alpha != 1:
+            shares = weights.context_probabilities(self.counts.column_totals, float(alpha))
+            smoothed = shares[list(self.columns)]
+        return weights.pmi(*self.margins(), base, smoothed)
+
+    def correlations(self) -> tuple[Floats, Floats]:
+        """Each correlation, and its square root once negative ones are set to 0."""
+        found = weights.correlation(*self.margins())
+        return found, np.sqrt(np.maximum(found, 0))
+
+
+def retype_table(table: TypedTable) -> str:
+    """A typed table as input to another calculation, with the totals that it came with."""
+    if not (table.row_totals or table.column_totals):
+        return write_table(table.rows, table.columns, table.values)
+    lines: list[list[object]] = [["", *table.columns]]
+    lines += [
+        [label, *map(retype, row)] for label, row in zip(table.rows, table.values, strict=True)
+    ]
+    if table.row_totals:
+        for line, cell in zip(lines, [TOTAL, *map(retype, table.row_totals)], strict=True):
+            line.append(cell)
+    if table.column_totals:
+        grand = ["" if table.total is None else retype(table.total)] * bool(table.row_totals)
+        lines.append([TOTAL, *map(retype, table.column_totals), *grand])
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows(lines)
+    return out.getvalue().rstrip("\n")
 
 
 def row_sum(table: Table, row: int, notation: Box | str) -> Expr:

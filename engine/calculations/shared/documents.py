@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from engine.calculations.shared.cosines import cosine_steps
+from engine.calculations.shared.cosines import cosine_rule, cosine_steps
 from engine.calculations.shared.counts import Counts, shown_indices
 from engine.numerics.weights import (
     Floats,
@@ -19,9 +19,9 @@ from engine.numerics.weights import (
     term_frequency,
 )
 from engine.sheet.boxes import sym
-from engine.sheet.expr import Expr, given, named
+from engine.sheet.expr import Expr, given
 from engine.sheet.figures import Table
-from engine.sheet.functions import Base, length
+from engine.sheet.functions import Base
 from engine.sheet.numbers import show
 from engine.sheet.reading import fields
 from engine.sheet.reading.labels import find, locate, unknown
@@ -42,9 +42,19 @@ _IDF = {"plain": "log(N / df)", "smooth": "log((N + 1) / (df + 1))", "none": "1"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Weighting:
+class Schemes:
     tf: TfScheme = fields.choice("tf is", _TF)
     idf: IdfScheme = fields.choice("idf is", _IDF)
+    documents: Fraction | None = fields.number(
+        "Documents in all, N", 1, help="If there are more than are shown.", convention=True
+    )
+    df: Labelled | None = fields.labelled(
+        "Document frequencies", 2000, 1, help="A term and its df on each line.", convention=True
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Weighting(Schemes):
     base: Base = fields.choice("Logarithm", {"10": "base 10", "2": "base 2", "e": "natural"}, Base)
 
     @property
@@ -62,15 +72,13 @@ class Collection:
     stated: Mapping[int, Fraction]
 
     @classmethod
-    def of(
-        cls, counts: Counts, weighting: Weighting, size: Fraction | None, df: Labelled | None
-    ) -> "Collection":
-        size = size or Fraction(len(counts.columns))
+    def of(cls, counts: Counts, weighting: Weighting) -> "Collection":
+        size, df = weighting.documents or Fraction(len(counts.columns)), weighting.df
         if size < len(counts.columns):
             raise Refusal(f"There are already {len(counts.columns):,} documents here.", "documents")
         stated = {}
         for term, value in zip(df.labels, df.numbers, strict=True) if df else ():
-            if not 0 < value <= size:
+            if not 1 <= value <= size:
                 raise Refusal(f"The df of {quote(term)} must be from 1 to N, {show(size)}.", "df")
             stated[find(counts.rows, term, "df", "the terms")] = value
         return cls(counts, weighting, size, stated)
@@ -168,15 +176,9 @@ def rank(sheet: Sheet, collection: Collection, words: Sequence[str], d: int) -> 
     if sizes[d]:
         pair = np.column_stack([query, collection.weights([d])[:, 0]])
         q, v = _vectors(sheet, "queried", collection, ["query", counts.columns[d]], pair, "query")
-        parts = [
-            named(sym(pattern, *(x.symbol for x in args if x.symbol)), rule)
-            for pattern, args, rule in (
-                ("{} · {}", (q, v), q @ v), ("‖{}‖", (q,), length(q)), ("‖{}‖", (v,), length(v)),
-            )
-        ]  # fmt: skip
         sheet.step(
             "score", f"Score {counts.columns[d]}", sym("score({})", counts.columns[d]),
-            parts[0] / (parts[1] * parts[2]),
+            cosine_rule(q, v),
             "The cosine rewards shared terms of high weight, whatever the document's length.",
         )  # fmt: skip
     shown = shown_indices(scores, d)

@@ -1,12 +1,13 @@
 """Word–context counts: a typed table, or a window slid over a text."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from engine.calculations.shared.counts import Counts
+from engine.calculations.shared.counts import Counts, retype_table
 from engine.calculations.shared.texts import TEXT, TextInputs
 from engine.numerics.counts import Side, Weighting, cooccurrence
 from engine.numerics.tokens import Corpus
@@ -14,6 +15,7 @@ from engine.sheet.reading import fields
 from engine.sheet.reading.labels import find
 from engine.sheet.reading.tables import TypedTable
 from engine.sheet.refusal import Refusal, counted
+from engine.sheet.sheet import Onward
 
 MOST_PAIRS = 10_000_000
 WIDEST = 20
@@ -39,6 +41,15 @@ class WindowInputs(TextInputs):
     ignore: str | None = fields.line(
         "Words to ignore", help="Removed before windows are taken.", sources=TEXT, convention=True
     )
+
+    def retyped(self) -> dict[str, str]:
+        """These fields, for another calculation that has them."""
+        return retype_text(self) | {
+            "window": str(self.window),
+            "side": self.side,
+            "weighting": self.weighting,
+            "ignore": self.ignore or "",
+        }
 
     def kept_corpus(self) -> Corpus:
         """The corpus without the ignored words."""
@@ -80,6 +91,9 @@ class CountInputs(WindowInputs):
 
     table: TypedTable | None = fields.table("Counts: a row for each word", sources=("table",))
 
+    def retyped(self) -> dict[str, str]:
+        return {"table": retype_table(self.table)} if self.table else super().retyped()
+
     def counts(self) -> Counts:
         counts = Counts.from_table(self.table) if self.table else self.window_counts()
         if not counts.matrix.count_nonzero():
@@ -91,6 +105,18 @@ class CountInputs(WindowInputs):
     @property
     def counting(self) -> list[str]:
         return [] if self.table else self.windowing
+
+
+def retype_text(inputs: TextInputs) -> dict[str, str]:
+    lowercase = "yes" if inputs.lowercase else "no"
+    return {"text": inputs.text or "", "lowercase": lowercase, "punctuation": inputs.punctuation}
+
+
+def to_svd(inputs: WindowInputs, more: Mapping[str, str]) -> Onward:
+    matrix = {"matrix": "window"} if inputs.text else {}
+    return Onward(
+        "Shorten these vectors by SVD", "svd", lambda: {**inputs.retyped(), **matrix, **more}
+    )
 
 
 def choose_cell(

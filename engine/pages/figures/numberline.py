@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from engine.pages.figures import Scene, scales
-from engine.pages.figures.scales import LETTER, Axis
+from engine.pages.figures.scales import Axis
 from engine.sheet import arithmetic
 from engine.sheet.charts import NumberLine
 from engine.sheet.numbers import show
@@ -42,7 +42,7 @@ def _chart(
     rows: list[list[tuple[float, float]]] = [[] for _ in range(ROWS + 1)]
 
     def claim(row: int, text: str, at: float) -> float | None:
-        half = len(text) * LETTER / 2 + 3
+        half = scales.span(text) * 0.54 + 3
         at = max(half - 3, min(at, width - half + 3))
         if any(at - half < right and left < at + half for left, right in rows[row]):
             return None

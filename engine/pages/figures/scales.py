@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
+from unicodedata import east_asian_width
 
 from engine.pages.figures.drawing import Point, arrowhead, points
 from engine.sheet import charts
@@ -27,6 +28,17 @@ def size(value: Value) -> float:
 
 def drawable(*values: Value) -> bool:
     return not any(math.isnan(size(value)) for value in values)
+
+
+def span(text: str) -> float:
+    """A label's width, erring on the side of a wide face."""
+    return sum(_width(character) for character in text)
+
+
+def _width(character: str) -> float:
+    if character in "mwMW%" or east_asian_width(character) in "WF":
+        return 12.5
+    return 4.6 if character in "fijlrt .,'" else 9 if character.isupper() else 7.9
 
 
 def shorten(label: str) -> str:
@@ -86,10 +98,12 @@ class Labels:
             x, y = (a + (b - a) * i / parts for a, b in zip(start, end, strict=True))
             self.avoid(x, y, 1.5)
 
-    def place(self, text: str, at: Point, heading: float = 0) -> dict[str, Any] | None:
+    def place(
+        self, text: str, at: Point, heading: float = 0, bold: bool = False
+    ) -> dict[str, Any] | None:
         """A far label has a line back to its point. Where there is no room, there is no label."""
         text = shorten(text)
-        across, down = len(text) * LETTER / 2 + 1, LINE / 2
+        across, down = span(text) * (0.57 if bold else 0.5) + 2, LINE / 2
         left, top, right, bottom = self.bounds
         near = [b for b in self.taken if b[1] < at[1] + 130 and b[3] > at[1] - 130]
         for reach, dx, dy in _around(heading) if text else ():
@@ -138,7 +152,8 @@ def marks(found: Sequence[charts.Point], x: Axis, y: Axis, labels: Labels) -> li
         labels.avoid(*at)
         drawn.append(mark)
     for mark in drawn:
-        mark["label"] = labels.place(mark["point"].label, (mark["x"], mark["y"]), mark["heading"])
+        point, at = mark["point"], (mark["x"], mark["y"])
+        mark["label"] = labels.place(point.label, at, mark["heading"], point.role is Role.CHOSEN)
     return drawn[::-1]
 
 
