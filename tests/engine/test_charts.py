@@ -58,8 +58,8 @@ def test_sixty_labels_do_not_collide():
         labels = [mark["label"] for mark in chart["marks"] if mark["label"]]
         assert len(labels) >= 50
         for a, b in combinations(labels, 2):
-            apart = scales.span(a["text"] + b["text"]) / 2
-            assert abs(a["x"] - b["x"]) >= apart or abs(a["y"] - b["y"]) >= scales.LINE - 1
+            apart = scales.span(a["text"] + b["text"]) * plane.SMALL_TYPE / 2
+            assert abs(a["x"] - b["x"]) >= apart or abs(a["y"] - b["y"]) >= 11
 
 
 def test_a_draw_on_a_boundary_belongs_to_the_interval_that_starts_there():

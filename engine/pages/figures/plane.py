@@ -9,6 +9,7 @@ from engine.pages.figures.scales import Axis, Labels, size
 from engine.sheet import charts
 
 TOP, BELOW, PAD, ARC = 24, 42, 30, 34
+CROWD, SMALL_TYPE = 20, 0.85
 
 
 def layout(figure: charts.Plane, scene: Scene) -> dict[str, Any]:
@@ -30,7 +31,7 @@ def _chart(figure: charts.Plane, found: list[charts.Point], width: int) -> dict[
     left = min(14 + scales.room(scales.ticks(centre[1] - reach, centre[1] + reach, 20)), 110)
 
     # Many labels need room even where the points themselves lie along a line.
-    across, most, least = width - left - 8, *((480, 360) if len(found) > 20 else (320, 170))
+    across, most, least = width - left - 8, *((480, 360) if len(found) > CROWD else (320, 170))
     unit = max(wide / (across - 2 * PAD), tall / (most - 2 * PAD))
     up = round(max(least, tall / unit + 2 * PAD))
     x = Axis(centre[0] - unit * across / 2, centre[0] + unit * across / 2, left, left + across)
@@ -38,12 +39,13 @@ def _chart(figure: charts.Plane, found: list[charts.Point], width: int) -> dict[
     gap = max(40, scales.room(scales.ticks(x.low, x.high, across / 40)) + 12)
     on_x, on_y = scales.ticks(x.low, x.high, across / gap), scales.ticks(y.low, y.high, up / gap)
 
-    labels = Labels((left + 1, TOP, width, TOP + up))
+    labels = Labels((left + 1, TOP, width, TOP + up), SMALL_TYPE if len(found) > CROWD else 1)
     ends = [figure.points[i] for i in figure.angle or ()]
     arc = _arc(ends, (x(0), y(0)), figure.angle_label, labels) if ends else None
     return scales.grid(x, y, on_x, on_y) | {
         "width": width,
         "height": TOP + up + BELOW,
+        "crowded": len(found) > CROWD,
         "arc": arc,
         "marks": scales.marks(found, x, y, labels),
     }

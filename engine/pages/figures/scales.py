@@ -87,6 +87,7 @@ class Labels:
     """Gives each label the nearest free place inside `bounds`."""
 
     bounds: Box
+    type_size: float = 1
     taken: list[Box] = field(default_factory=list)
 
     def avoid(self, x: float, y: float, radius: float = 4) -> None:
@@ -103,7 +104,10 @@ class Labels:
     ) -> dict[str, Any] | None:
         """A far label has a line back to its point. Where there is no room, there is no label."""
         text = shorten(text)
-        across, down = span(text) * (0.57 if bold else 0.5) + 2, LINE / 2
+        across, down = (
+            span(text) * self.type_size * (0.57 if bold else 0.5) + 2,
+            LINE * self.type_size / 2,
+        )
         left, top, right, bottom = self.bounds
         near = [b for b in self.taken if b[1] < at[1] + 130 and b[3] > at[1] - 130]
         for reach, dx, dy in _around(heading) if text else ():
