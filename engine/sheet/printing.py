@@ -7,6 +7,8 @@ from html import escape
 from engine.sheet.boxes import Box, Tag
 
 _SPACED = set("+−×=≈<>≤≥∣·⊙←→")
+# Gives every row one height, so that the words beside a vector line up with its numbers.
+_STRUT = '<mspace height="0.8em" depth="0.25em"></mspace>'
 _OPENERS = {"(", "[", "‖"}
 _LOWERED = str.maketrans("0123456789+−tijk", "₀₁₂₃₄₅₆₇₈₉₊₋ₜᵢⱼₖ")
 _RAISED = str.maketrans("0123456789−⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ")
@@ -31,7 +33,7 @@ def to_mathml(box: Box) -> str:
     marks = (("step", box.step), ("from", box.source), ("cells", " ".join(box.cells)))
     attributes = "".join(f' data-{name}="{escape(value)}"' for name, value in marks if value)
     if box.tag is Tag.TABLE_ROW:
-        inside = "".join(f"<mtd>{to_mathml(part)}</mtd>" for part in box.parts)
+        inside = "".join(f"<mtd>{_STRUT}{to_mathml(part)}</mtd>" for part in box.parts)
     elif _bracketed(box) and not _tall(box):  # a stretchy bracket is wide even when it is short
         opener, middle, closer = box.parts
         fence = '<mo stretchy="false" lspace="0" rspace="0">{}</mo>'.format

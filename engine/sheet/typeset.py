@@ -69,10 +69,11 @@ def equations(name: Expr) -> list[Equation]:
         seen.add(expr)
         if expr.op is Op.NAME:
             found.append(equation(expr))
+            seen.update(expr.scalars())
             pending += [expr.body] if expr.body else []
         elif expr.op is not Op.GIVEN:
-            inner = [expr.body] if expr.body else expr.args or expr.items
-            pending += reversed([*inner])
+            inner = [*expr.args, expr.body] if expr.body else expr.args or expr.items
+            pending += reversed(inner)
     return found
 
 
