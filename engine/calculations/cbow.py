@@ -108,18 +108,8 @@ def _share(inputs: Inputs, model: Model, word: int) -> Expr | None:
 
 
 def draw(rng: Random) -> Problem:
-    words, inputs = draw_window(rng)
-    answer, asked = rng.choice(
-        (
-            ("probabilities", "the probability that it gives each word"),
-            ("loss", "its loss, using ln"),
-        )
-    )
-    question = (
-        f"CBOW predicts the centre word “{words[1]}” from the context words “{words[0]}” and "
-        f"“{words[2]}”. Find {asked}."
-    )
-    return Problem(inputs, question, answer)
+    task = "CBOW predicts the centre word {centre} from the context words {context}."
+    return draw_window(rng, task, "its loss, using ln")
 
 
 CALCULATION = Calculation(

@@ -156,8 +156,8 @@ def _meaning(ratio: Expr, words: list[str], probe: str) -> str:
 
 
 def draw(rng: Random) -> Problem:
-    words, contexts = rng.choice(WORD_CONTEXTS)
-    words, probes = words[:2], (*contexts[:2], "the")
+    three, contexts = rng.choice(WORD_CONTEXTS)
+    words, probes = three[:2], (*contexts[:2], "the")
     cells = [[rng.randint(2, 9), rng.randint(2, 9), 10 * rng.randint(4, 15)] for _ in words]
     for i, row in enumerate(cells):
         row[i] = rng.randint(15, 45)

@@ -108,18 +108,8 @@ def _loss_steps(sheet: Sheet, inputs: Inputs, model: Model, scores: Expr, y: Exp
 
 
 def draw(rng: Random) -> Problem:
-    words, inputs = draw_window(rng)
-    answer, asked = rng.choice(
-        (
-            ("probabilities", "the probability that it gives each word"),
-            ("loss", "its loss, using ln and summed over the context"),
-        )
-    )
-    question = (
-        f"Skip-gram predicts the context words “{words[0]}” and “{words[2]}” from the centre word "
-        f"“{words[1]}”. Find {asked}."
-    )
-    return Problem(inputs, question, answer)
+    task = "Skip-gram predicts the context words {context} from the centre word {centre}."
+    return draw_window(rng, task, "its loss, using ln and summed over the context")
 
 
 CALCULATION = Calculation(

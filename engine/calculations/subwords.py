@@ -25,6 +25,11 @@ NO_MARKERS = Mistake(
     "Boundary markers left out",
     "comes from the bare word; put < before it and > after it first",
 )
+WHOLE_LISTED = Mistake(
+    "whole-word-listed",
+    "Whole word among the n-grams",
+    "includes the whole word; fastText uses that too, but it stands beside the n-grams",
+)
 ONE_SHORT = Mistake(
     "off-by-one", "One n-gram short", "comes from L − n; L characters hold L − n + 1 n-grams"
 )
@@ -92,7 +97,10 @@ def work(inputs: Inputs) -> Sheet:
     sheet.words(
         "ngrams", "Slide along the marked word", grams,
         "The markers tell a beginning or an ending from the same letters inside a word.",
-        wrong={NO_MARKERS: tuple(g for g in grams if g[0] != "<" and g[-1] != ">")},
+        wrong={
+            NO_MARKERS: tuple(g for g in grams if g[0] != "<" and g[-1] != ">"),
+            WHOLE_LISTED: (*grams, f"<{word}>"),
+        },
     )  # fmt: skip
     sheet.words(
         "whole_word", "Keep the whole word too", f"<{word}>",

@@ -70,7 +70,7 @@ class Windows:
         return self.ends - self.starts - 1
 
     def word(self, place: int) -> str:
-        return self.corpus.words[self.corpus.ids[place]]
+        return self.corpus.words[int(self.corpus.ids[place])]
 
     def context(self, *centres: int) -> tuple[str, ...]:
         """The context words of each centre in turn."""

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from random import Random
 
+from engine.calculations.base import Problem
 from engine.calculations.shared.drawing import VOCABULARIES, tenths
 from engine.calculations.shared.moves import check_vectors, descend, learning_rate
 from engine.calculations.shared.texts import words_among
@@ -266,13 +267,18 @@ def log_normaliser(scores: Expr) -> Expr:
     return log(written("∑_j e^{z_j}", total(exp(scores))))
 
 
-def draw_window(rng: Random) -> tuple[Sequence[str], dict[str, str]]:
-    """Three words in order, and the fields for predicting around the middle one."""
+def draw_window(rng: Random, task: str, loss: str) -> Problem:
+    """A problem on three words. `task` has places for the {centre} and the {context}."""
     words = rng.choice(VOCABULARIES)[:3]
     outputs = rng.sample([(2, -1), (-1, 2), (1, 1), (-2, 1), (1, -2), (2, 1), (0, 2), (1, 0)], 3)
-    return words, {
+    inputs = {
         "input_vectors": write_labelled(words, tenths(rng, 3, 2)),
         "output_vectors": write_labelled(words, outputs),
         "centre": words[1],
         "context": f"{words[0]} {words[2]}",
     }
+    answer, asked = rng.choice(
+        (("probabilities", "the probability that it gives each word"), ("loss", loss))
+    )
+    setting = task.format(centre=f"“{words[1]}”", context=f"“{words[0]}” and “{words[2]}”")
+    return Problem(inputs, f"{setting} Find {asked}.", answer)
