@@ -241,9 +241,7 @@ CALCULATION = Calculation(
     work=work,
     draw=draw,
     examples=(
-        Example(
-            "bread", "One sentence", {"text": "we bake fresh bread every day", "word": "fresh"}
-        ),
+        Example("bread", "One sentence", {"text": "we bake fresh bread daily", "word": "bake"}),
         from_corpus("drinks", window="1", word="drink"),
     ),
 )
