@@ -1,9 +1,8 @@
 """Keeping the named mistakes that the marker finds, and saying which are commonest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 from django.db.models import Count, Max, Q, QuerySet, Sum
@@ -12,23 +11,24 @@ from engine.calculations import NAMES
 from engine.calculations import calculation as calculation_named
 from engine.calculations.base import Problem
 from engine.pages.addresses import worked_url
+from engine.sheet.marking import Mark, Verdict
+from engine.sheet.sheet import within
+from flashcards.decks.models import Card
 from flashcards.practice.models import MistakeMade, Result, Task
 
-if TYPE_CHECKING:
-    from engine.sheet.marking import Mark
-
 REPEATED = 2
+MOST_CARDS_COMPARED = 500
 ONE_SITTING = timedelta(hours=12)
 
 
 def note_mistakes(
-    user: User, calculation: str, problem: Problem, marks: Mapping[str, "Mark"], now: datetime
+    user: User, calculation: str, problem: Problem, marks: Mapping[str, Mark], now: datetime
 ) -> list[MistakeMade]:
     """Store each named mistake once, however many steps or tries of the problem show it."""
     found: dict[str, MistakeMade] = {}
     for step, mark in marks.items():
         candidates = {mistake.id: mistake for mistake in mark.mistakes}
-        for mistake in candidates.values() if mark.verdict == "wrong" else ():
+        for mistake in candidates.values() if mark.verdict == Verdict.WRONG else ():
             weight = 1 / len(candidates)
             if mistake.id not in found or weight > found[mistake.id].weight:
                 found[mistake.id] = MistakeMade(
@@ -122,3 +122,28 @@ def to_target(user_id: int | None) -> dict[str, str]:
         for name, mistake, _, latest in repeated
         if (name, mistake) not in cleared or cleared[name, mistake] < latest
     }
+
+
+def card_about(mistakes: Sequence[MistakeMade], cards: QuerySet[Card]) -> list[Card | None]:
+    """For each mistake, a card whose demo uses its calculation: at best, on the very step."""
+    if not mistakes:
+        return []
+    uses = Q()
+    for name in {made.calculation for made in mistakes}:
+        uses |= Q(calculations__contains=f"|{name}|")
+    candidates = list(cards.filter(uses).only("slug", "question", "demo")[:MOST_CARDS_COMPARED])
+    return [_closest(made, candidates) for made in mistakes]
+
+
+def _closest(made: MistakeMade, cards: list[Card]) -> Card | None:
+    closeness = [
+        (card, _shows(panel.get("focus") or made.answer, made.step))
+        for card in cards
+        for panel in card.demo["panels"]
+        if panel["calculation"] == made.calculation
+    ]
+    return max(closeness, key=lambda pair: pair[1], default=(None,))[0]
+
+
+def _shows(focus: str, step: str) -> bool:
+    return any(within(key, step.partition(".")[0]) for key in focus.split())

@@ -1,10 +1,13 @@
 """The problems a learner has worked, each try at them, and the named mistakes they made."""
 
+from functools import cached_property
+
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
 
 from engine.calculations.base import Problem
+from engine.pages.exercises import Exercise
 
 
 class Support(models.IntegerChoices):
@@ -53,7 +56,7 @@ class Task(AboutProblem):
     # The number of actions so far. A form carries it, so a repeated or stale post is recognised.
     version = models.PositiveIntegerField(default=0)
     typed = models.JSONField(default=dict)  # what the boxes last held, checked or not
-    hints = models.JSONField(default=dict)  # {step key: how many were shown}
+    hints = models.JSONField(default=list)  # the step key of each hint given, in order
     steps_shown = models.BooleanField(default=False)
     misses = models.PositiveSmallIntegerField(default=0)
     result = models.CharField(max_length=10, choices=Result, blank=True)
@@ -69,15 +72,19 @@ class Task(AboutProblem):
     def __str__(self) -> str:
         return f"{self.calculation} problem for user {self.user_id}"
 
+    @cached_property
+    def exercise(self) -> Exercise:
+        return Exercise(self.calculation, self.problem)
+
 
 class Try(models.Model):
     """One press of Check."""
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="tries")
     at = models.DateTimeField()
-    raw = models.JSONField()  # {step key: as typed}
-    parsed = models.JSONField()  # {step key: as read, or null}
-    marks = models.JSONField()  # {step key: {verdict, mistakes}}
+    raw = models.JSONField()  # {a box's address: as typed}
+    parsed = models.JSONField()  # {step key: its values as read}
+    marks = models.JSONField()  # {step key: {verdict, mistakes, message, faulty}}
     score = models.FloatField(null=True, blank=True)  # null if an answer was invalid
 
     class Meta:

@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from flashcards.practice.views import problems, progress, skills
+
+app_name = "practice"
+urlpatterns = [
+    path("practice/", skills.index, name="index"),
+    path("practice/<slug:name>/", problems.problem, name="problem"),
+    path("practice/<slug:name>/problems/<slug:key>/", problems.task, name="task"),
+    path("practice/<slug:name>/schedule/", skills.schedule, name="schedule"),
+    path("progress/", progress.progress, name="progress"),
+]

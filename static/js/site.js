@@ -42,6 +42,34 @@ markCurrentLink();
 document.addEventListener("htmx:afterSwap", (event) => {
   markCurrentLink();
   event.target.querySelector("[data-focus]")?.focus({ preventScroll: true });
+  // A data-look link names the place that the swap has changed.
+  const link = event.target.querySelector("a[data-look]");
+  if (link) document.getElementById(link.hash.slice(1))?.scrollIntoView({ block: "nearest" });
+  restoreDrafts();
+});
+
+// What is typed in a data-draft form outlasts a reload, until the form comes with another name.
+function restoreDrafts() {
+  for (const form of document.querySelectorAll("form[data-draft]")) {
+    for (const box of form.querySelectorAll("input:not([type=hidden])")) {
+      box.value = drafts()?.getItem(`${form.dataset.draft} ${box.name}`) ?? box.value;
+    }
+  }
+}
+
+// A browser that blocks site data throws at the mere mention of its storage.
+function drafts() {
+  try {
+    return sessionStorage;
+  } catch {
+    return null;
+  }
+}
+
+restoreDrafts();
+document.addEventListener("input", ({ target }) => {
+  const name = target.form?.dataset.draft;
+  if (name) drafts()?.setItem(`${name} ${target.name}`, target.value);
 });
 
 // Any failed htmx request raises the banner of templates/failed.html, which can send it again.

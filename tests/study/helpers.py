@@ -30,3 +30,8 @@ def take(learner, what, action, now=NOON):
     item = what if isinstance(what, Item) else Item(what.pk)
     version = log.schedule_of(learner, item).version
     return log.record(learner, item, Action(action), version=version, now=now)
+
+
+def give_demo(card, *names):
+    card.demo = {"panels": [{"calculation": name, "inputs": {}} for name in names]}
+    card.save()

@@ -5,7 +5,7 @@ from flashcards.study import log
 from flashcards.study.models import Item
 from flashcards.study.queue import Queue
 from flashcards.study.scheduling import DAY
-from tests.study.helpers import NOON, make_deck, take
+from tests.study.helpers import NOON, give_demo, make_deck, take
 
 MINUTE = timedelta(minutes=1)
 
@@ -60,11 +60,6 @@ def test_a_retired_card_leaves_the_queue(learner, cards):
     cards[0].retired = True
     cards[0].save()
     assert (queue(learner).learning, queue(learner).new) == (0, 2)
-
-
-def give_demo(card, *names):
-    card.demo = {"panels": [{"calculation": name, "inputs": {}} for name in names]}
-    card.save()
 
 
 def test_a_practised_skill_falls_due_among_the_cards_and_takes_no_new_cards_place(learner, cards):

@@ -1,0 +1,1 @@
+"""How a learner stands: mastery, predicted recall, the calendar, and what to do next."""

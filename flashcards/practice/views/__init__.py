@@ -1,0 +1,1 @@
+"""The pages: the list of calculations, a problem, and progress."""

@@ -1,0 +1,115 @@
+"""A problem: drawn on a GET, stored at the first POST, and from then on at its own address."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.middleware.csrf import get_token
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from engine.pages.visitors import keeps_work
+from engine.sheet.marking import Verdict
+from flashcards.decks.access import visible_cards
+from flashcards.decks.models import Card
+from flashcards.practice.drawing import next_task, seal, support_after, unseal
+from flashcards.practice.layout import Layout
+from flashcards.practice.mistakes import card_about
+from flashcards.practice.models import MistakeMade, Support, Task
+from flashcards.practice.tasks import TRIES, Move, play
+from flashcards.practice.views.skills import calculation_or_404
+from flashcards.study import log
+from flashcards.study.models import Item
+from flashcards.study.visit import learner_of, whole_number
+
+
+@require_safe
+@never_cache
+def problem(request: HttpRequest, name: str) -> HttpResponse:
+    calculation_or_404(name)
+    level = whole_number(request.GET.get("support"))
+    support = Support(level) if level is not None and level in Support.values else None
+    # A visitor has no id, but their CSRF secret is theirs alone and outlasts a reload.
+    get_token(request)
+    seed = request.META["CSRF_COOKIE"]
+    return _show(request, next_task(request.user.pk, name, timezone.now(), seed, support))
+
+
+@keeps_work
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def task(request: HttpRequest, name: str, key: str) -> HttpResponse:
+    calculation_or_404(name)
+    now, post = timezone.now(), request.POST
+    stored = Task.objects.filter(user=request.user.pk or 0, calculation=name, key=key).first()
+    shown = stored or unseal(post.get("task", ""), name, key, now)
+    if shown is None:
+        messages.info(request, "That problem is not among yours, so here is another.")
+        return redirect(reverse("practice:problem", args=[name], query=_onward(request)))
+    if request.method != "POST":
+        return _show(request, shown)
+    version = whole_number(post.get("version"))
+    if version is None or post.get("move") not in list(Move):
+        return HttpResponseBadRequest("That is not a move.", content_type="text/plain")
+    move, typed = Move(post["move"]), Layout(shown).read(post)
+    if not play(learner_of(request), shown, move, typed, version=version, now=now):
+        messages.info(request, "You had already acted on that page. Only the first time counts.")
+    query = {**_onward(request), "after": move}
+    return redirect(reverse("practice:task", args=[name, key], query=query, fragment="outcome"))
+
+
+def _onward(request: HttpRequest) -> dict[str, str]:
+    """Remembers that the daily queue sent the learner here."""
+    return {"then": "study"} if request.GET.get("then") == "study" else {}
+
+
+def _show(request: HttpRequest, shown: Task) -> HttpResponse:
+    layout, onward, name = Layout(shown), _onward(request), shown.calculation
+    context: dict[str, object] = {
+        "calculation": calculation_or_404(name),
+        "task": shown,
+        "layout": layout,
+        "studying": bool(onward),
+        "supports": [
+            (each, reverse("practice:problem", args=[name], query={**onward, "support": each}))
+            for each in Support
+        ],
+        "lessons": _lessons(request, layout),
+    }
+    if onward or shown.finished_at:
+        context["schedule"] = log.schedule_of(learner_of(request), Item(skill=name))
+    if shown.support == Support.EXAMPLE:
+        return render(request, "practice/example.html", context)
+    faults = (Verdict.WRONG, Verdict.INVALID)
+    faulty = [key for key, mark in layout.marks.items() if mark.verdict in faults]
+    after = request.GET.get("after")
+    look_at = shown.hints[-1:] if after == Move.HINT else faulty[:1]
+    context |= {
+        "after": after,
+        "look_at": look_at and (look_at[0], layout.keys.index(look_at[0]) + 1),
+        "carried": sum(mark.verdict is Verdict.CARRIED for mark in layout.marks.values()),
+    }
+    if shown.finished_at:
+        context["next_support"] = support_after(shown)
+        return render(request, "practice/finished.html", context)
+    context |= {
+        "action": reverse("practice:task", args=[name, shown.key], query=onward),
+        "sealed": "" if shown.pk else seal(shown),
+        "tries_left": TRIES - shown.misses,
+    }
+    return render(request, "practice/problem.html", context)
+
+
+def _lessons(request: HttpRequest, layout: Layout) -> list[tuple[MistakeMade, Card | None]]:
+    """The mistake that the problem aims at, and any surely made in it, each with its card."""
+    shown = layout.task
+    if not (shown.target or shown.misses):
+        return []
+    own = MistakeMade.objects.filter(user=request.user.pk or 0, calculation=shown.calculation)
+    here = own.filter(at__gte=shown.at, weight=1) if shown.misses else own.none()
+    made = {each.mistake: each for each in here[:20] if each.problem == shown.problem}
+    if shown.target and (aimed := own.filter(mistake=shown.target).last()):
+        made[aimed.mistake] = aimed
+    mistakes = list(made.values())
+    return list(zip(mistakes, card_about(mistakes, visible_cards(request.user)), strict=True))

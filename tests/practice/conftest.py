@@ -1,0 +1,3 @@
+from tests.study.conftest import cards, learner
+
+__all__ = ["cards", "learner"]
