@@ -33,6 +33,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "axes",
     "django_htmx",
+    "django_tasks",
+    "django_tasks_db",
     "template_partials",
 ]
 MIDDLEWARE = [
@@ -70,8 +72,9 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
 USE_I18N = False
-# Form encoding can triple a pasted text. Pages state their own, lower limits beside the field.
-DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 2**20
+# Above a lab's longest pasted text. Pages state their own, lower limits beside the field.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 24 * 2**20
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": ["default", "long"]}}
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [environment.ASSETS / "static"]

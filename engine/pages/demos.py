@@ -9,8 +9,10 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from engine.calculations import calculation, calculations
+from engine.calculations.base import Calculation
 from engine.pages.addresses import worked_url
 from engine.pages.forms import InputsForm
+from engine.pages.labs.demo import LABS, LabDemo, as_calculation
 from engine.pages.working import Working, cells_of
 from engine.sheet.reading.labels import unknown
 from engine.sheet.refusal import Refusal
@@ -22,7 +24,10 @@ MOST_LEADING = 3
 
 @dataclass(frozen=True)
 class Panel:
-    """`focus` is the keys of steps or figures, split by spaces; blank means the answer."""
+    """`focus` is the keys of steps or figures, split by spaces; blank means the answer.
+
+    `calculation` may name a lab, as "lab:word-vectors" does. `focus` is then the keys of its views.
+    """
 
     calculation: str
     inputs: Mapping[str, str]
@@ -33,27 +38,40 @@ class Panel:
         return hash((self.calculation, frozenset(self.inputs.items()), self.focus, self.title))
 
 
+def named(name: str) -> Calculation:
+    return as_calculation(name) if name in LABS else calculation(name)
+
+
+def _lab_demo(panel: Panel) -> LabDemo | None:
+    lab = LABS.get(panel.calculation)
+    return LabDemo(lab, expand(panel), panel.focus) if lab else None
+
+
 def demo_choices() -> list[tuple[str, str]]:
-    return [(each.name, each.title) for each in calculations()]
+    return [(each.name, each.title) for each in (*calculations(), *map(as_calculation, LABS))]
 
 
 def example_inputs(name: str) -> dict[str, str]:
-    return dict(calculation(name).examples[0].inputs)
+    return dict(named(name).examples[0].inputs)
 
 
 def expand(panel: Panel) -> dict[str, str]:
-    return calculation(panel.calculation).expand(panel.inputs)
+    return named(panel.calculation).expand(panel.inputs)
 
 
 def inputs_form(name: str, data: Mapping[str, Any] | None = None, **options: Any) -> InputsForm:
-    return InputsForm(calculation(name), data, **options)
+    return InputsForm(named(name), data, **options)
 
 
 def work(panel: Panel) -> Sheet:
-    return calculation(panel.calculation).run(panel.inputs)
+    """`values()` of the result has the numbers. A lab works only the views in focus."""
+    demo = _lab_demo(panel)
+    return demo.work() if demo else calculation(panel.calculation).run(panel.inputs)
 
 
 def focus_choices(panel: Panel) -> list[tuple[str, str]]:
+    if lab := LABS.get(panel.calculation):
+        return [(view.key, view.title) for view in lab.views]
     sheet = work(panel)
     steps = [(step.key, f"{step.title} ({step.key})") for step in sheet.steps]
     return steps + [(figure.key, f"Figure: {figure.title}") for figure in sheet.figures]
@@ -68,12 +86,16 @@ def _focus(panel: Panel, sheet: Sheet) -> list[str]:
 
 
 def check_panel(panel: Panel) -> None:
-    _focus(panel, work(panel))
+    sheet = work(panel)
+    if panel.calculation not in LABS:
+        _focus(panel, sheet)
 
 
 @lru_cache(maxsize=512)
 def render_panel(panel: Panel) -> SafeString:
     try:
+        if demo := _lab_demo(panel):
+            return demo.render(panel.title)
         sheet = work(panel)
         focus = _focus(panel, sheet)
     except Refusal as refusal:

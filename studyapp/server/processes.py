@@ -1,6 +1,5 @@
-"""The web workers. Another process joins them through the server's start and stop hooks."""
+"""The web workers."""
 
-import multiprocessing
 import os
 import signal
 import socket
@@ -14,6 +13,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from engine.pages.labs.child import stop_with_parent
 from studyapp.server.address import Address
 
 SECONDS_TO_FINISH = 5
@@ -63,14 +63,7 @@ def _load_site() -> WSGIHandler:
     if sys.platform != "win32":
         # The terminal's signals then reach only the parent, which stops each worker once.
         os.setpgrp()
-    Thread(target=_stop_with_parent, daemon=True).start()
+    stop_with_parent()  # A worker that outlived a killed server would keep its port.
     from studyapp.wsgi import application
 
     return application
-
-
-def _stop_with_parent() -> None:
-    """A worker that outlived a killed server would keep its port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

@@ -4,7 +4,6 @@ import io
 import random
 import subprocess
 import sys
-import threading
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
@@ -124,17 +123,6 @@ def test_raising_from_progress_cancels(model, threads):
 
     with pytest.raises(InterruptedError):
         train(CORPUS, Settings(model, threads=threads), cancel)
-
-
-def test_progress_is_reported_during_a_long_step():
-    calls, third_call = [], threading.Event()
-
-    def progress(*call):
-        calls.append(call)
-        if len(calls) == 3:
-            third_call.set()
-
-    assert counting.attended(lambda: third_call.wait(10), 0.5, progress)
 
 
 def test_the_vocabulary_is_the_commonest_words_in_order():

@@ -1,9 +1,5 @@
 """Vectors from counts: weight a table, then keep the leading directions of its SVD."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -14,25 +10,9 @@ from engine.numerics.vectors.result import WordVectors
 from engine.numerics.vectors.settings import Progress, Settings
 from engine.numerics.weights import ppmi, tfidf
 
-T = TypeVar("T")
-
 # Both keep memory under 1 GB.
 MAX_DOCUMENTS = 50_000
 MAX_PAIRS = 9_000_000
-
-
-def attended(job: Callable[[], T], done: float, progress: Progress) -> T:
-    """Keep calling `progress` during a step of a few seconds that cannot call it itself.
-
-    If `progress` raises, this returns at once, and the step runs to its end unheeded.
-    """
-    progress(done, None)
-    pool = ThreadPoolExecutor(1)
-    future = pool.submit(job)
-    pool.shutdown(wait=False)
-    while wait([future], timeout=0.1).not_done:
-        progress(done, None)
-    return future.result()
 
 
 def word_pairs(corpus: Corpus, window: int, weighting: Weighting) -> csr_array:
@@ -56,7 +36,7 @@ def train_lsa(corpus: Corpus, settings: Settings, progress: Progress) -> WordVec
     together = -(-corpus.line_count // MAX_DOCUMENTS)
     offsets = np.append(corpus.offsets[:-1:together], corpus.offsets[-1])
     documents = Corpus(corpus.words, corpus.ids, offsets)
-    table = attended(lambda: tfidf(term_document(documents)), 0.05, progress)
+    table = tfidf(term_document(documents))
     if not table.nnz:
         raise ValueError("Every word is in every document, so every tf-idf weight is zero.")
     return _reduced(table, 1, corpus, settings, progress)
@@ -64,9 +44,7 @@ def train_lsa(corpus: Corpus, settings: Settings, progress: Progress) -> WordVec
 
 def train_ppmi(corpus: Corpus, settings: Settings, progress: Progress) -> WordVectors:
     """The rows of U √Σ for the smoothed PPMI table (Levy, Goldberg and Dagan, 2015)."""
-    table = attended(
-        lambda: ppmi(word_pairs(corpus, settings.window, "ramp"), settings.alpha), 0.05, progress
-    )
+    table = ppmi(word_pairs(corpus, settings.window, "ramp"), settings.alpha)
     if not table.nnz:
         raise ValueError("No two words meet more often than by chance, so every PPMI is zero.")
     return _reduced(table, 0.5, corpus, settings, progress)
@@ -76,7 +54,8 @@ def _reduced(
     table: csr_array, power: float, corpus: Corpus, settings: Settings, progress: Progress
 ) -> WordVectors:
     dimension = settings.dimension_for(corpus)
-    u, s, _ = attended(lambda: truncated(table, dimension, settings.seed), 0.3, progress)
+    progress(0.3, None)
+    u, s, _ = truncated(table, dimension, settings.seed)
     vectors = (u * s**power).astype(np.float32)
     # What is left of a word that the kept directions miss is rounding error, with no meaning.
     lengths = np.linalg.norm(vectors, axis=1)

@@ -6,7 +6,7 @@ from scipy.sparse import coo_array
 
 from engine.numerics.tokens import Corpus
 from engine.numerics.vectors import tables
-from engine.numerics.vectors.counting import attended, word_pairs
+from engine.numerics.vectors.counting import word_pairs
 from engine.numerics.vectors.descent import descend
 from engine.numerics.vectors.result import WordVectors
 from engine.numerics.vectors.settings import Progress, Settings
@@ -33,7 +33,6 @@ def cells_of(corpus: Corpus, settings: Settings, rng: np.random.Generator) -> ND
     cells["log_count"] = np.log(table.data)
     cells["weight"] = np.minimum(1, table.data / settings.x_max) ** settings.alpha
     del table
-    # Shuffling in place would hold the interpreter's lock, and so hold up the progress reports.
     return cells.take(rng.permutation(len(cells)))
 
 
@@ -47,7 +46,7 @@ def train(corpus: Corpus, settings: Settings, progress: Progress) -> WordVectors
 
     rng = np.random.default_rng(settings.seed)
     size, dimension = len(corpus.words), settings.dimension_for(corpus)
-    cells = attended(lambda: cells_of(corpus, settings, rng), 0, progress)
+    cells = cells_of(corpus, settings, rng)
     table = tables.random(2 * size, dimension, rng)
     biases = np.zeros(2 * size, np.float32)
     squares = np.ones((2 * size, 2), np.float32)

@@ -22,7 +22,7 @@ _TRAINERS = {
 def train(corpus: Corpus, settings: Settings, progress: Progress = lambda *_: None) -> WordVectors:
     """Raises ValueError, naming the cause, if the text or the settings allow no useful vectors.
 
-    `progress` is called on the caller's thread, from five to a few thousand times a second.
+    `progress` is called on the caller's thread, up to a few thousand times a second.
     """
     progress(0, None)
     result = _TRAINERS[settings.model](vocabulary(corpus, settings), settings, progress)

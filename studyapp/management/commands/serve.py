@@ -9,7 +9,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser, cal
 from django.db import connections
 
 from studyapp.accounts import first_instructor
-from studyapp.server import processes, static
+from studyapp.server import processes, static, worker
 from studyapp.server.address import Address, free_address
 
 
@@ -33,6 +33,8 @@ class Command(BaseCommand):
         if not 1 <= workers <= 64:
             raise CommandError(f"--workers must be from 1 to 64, not {workers}.")
         address = free_address(host, port)
+        # The package's own folder, numba's first choice, may be read-only.
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(settings.DATA_DIR / "numba"))
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         call_command("load_decks", stdout=self.stdout)
         collected = settings.DATA_DIR / "static"
@@ -47,7 +49,8 @@ class Command(BaseCommand):
             os.environ["STUDYAPP_ALLOWED_HOSTS"] = hosts
         # There is already a worker for each core.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        processes.run(address, workers, when_ready=lambda: self.announce(greeting))
+        with worker.running():
+            processes.run(address, workers, when_ready=lambda: self.announce(greeting))
 
     def greeting(self, address: Address) -> str:
         lines = [f"Workings is at {address.url}/"]

@@ -1,0 +1,129 @@
+"""What a lab is: inputs, the models that they ask for, and views of those models."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from engine.corpora.synthetic import synthetic_corpora
+from engine.numerics.tokens import tokenise
+from engine.pages.labs.recipes import Recipe
+from engine.pages.labs.trained import Points, Trained
+from engine.sheet.charts import Curve
+from engine.sheet.figures import Figure, Pick
+from engine.sheet.numbers import show
+from engine.sheet.reading import fields
+from engine.sheet.refusal import Refusal, counted
+from engine.sheet.sheet import Sheet
+
+SHOWN_UNITS = 8
+
+
+@dataclass(frozen=True)
+class Link:
+    """The worked page that gives the same number."""
+
+    calculation: str
+    inputs: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    value: float
+    link: Link | None = None
+    pick: Pick | None = None
+
+    @property
+    def shown(self) -> str:
+        return str(show(self.value, 3, places=3 if 0.001 <= abs(self.value) < 10 else None))
+
+
+@dataclass(frozen=True)
+class Column:
+    """One model's answers, or in `note` the reason that it has none."""
+
+    title: str
+    entries: Sequence[Entry] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns(Figure):
+    """Lists of words and numbers, side by side. `heads` name the two parts of an entry."""
+
+    heads: tuple[str, str]
+    columns: Sequence[Column]
+
+
+def show_columns(sheet: Sheet, figure: Columns) -> None:
+    """Also records, under the figure's key, a mapping from label to number for each column."""
+    sheet.show(figure)
+    sheet.whole[figure.key] = [{e.label: e.value for e in c.entries} for c in figure.columns]
+
+
+@dataclass(frozen=True)
+class View:
+    """One part of a lab, steered by `fields`. It draws on the `models` named, or on them all."""
+
+    key: str
+    title: str
+    fields: tuple[str, ...]
+    fill: Callable[[Sheet, Any, Sequence[Trained]], None]
+    models: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lab:
+    """`suggest` gives values for the fields that were left blank, from the first model."""
+
+    name: str
+    title: str
+    summary: str
+    inputs: type
+    recipes: Callable[[Any], list[Recipe]]
+    suggest: Callable[[Trained], dict[str, str]]
+    views: tuple[View, ...]
+
+    @cached_property
+    def fields(self) -> Mapping[str, fields.Field]:
+        return fields.fields_of(self.inputs)
+
+
+def corpus_field(first: str) -> Any:
+    titles = {slug: corpus.title for slug, corpus in synthetic_corpora().items()}
+    return fields.choice("Corpus", {first: titles[first]} | titles, convention=False)
+
+
+def seed_field() -> Any:
+    return fields.whole("Seed", 0, 2**32 - 1, default="0", convention=True)
+
+
+def words_in(typed: str | None, field: str, least: int, most: int) -> list[str]:
+    words = tokenise(typed or "")
+    if not least <= len(words) <= most:
+        wanted = counted(most, "word") if least == most else f"{least} to {most} words"
+        raise Refusal(f"Type {wanted}, not {len(words)}.", field)
+    return words
+
+
+def loss_figure(key: str, label: str, points: Points, note: str = "") -> Curve:
+    return Curve(
+        key=key,
+        title=f"{label}: the loss during training",
+        note=note,
+        series=[(label, points)],
+        axes=("% of training", "loss"),
+    )
+
+
+def loss_curves(sheet: Sheet, inputs: object, models: Sequence[Trained]) -> None:
+    """Each model minimises a loss of its own, so each has a scale of its own."""
+    descended = [each for each in models if each.curve]
+    if not descended:
+        raise Refusal("These models only count, so they have no loss to lower.")
+    for number, each in enumerate(descended, 1):
+        first, last = (show(each.curve[i][1], 3) for i in (0, -1))
+        note = f"From {first} to {last} in {counted(each.facts['epochs'], 'epoch')}."
+        sheet.show(loss_figure(f"loss.{number}", each.label, each.curve, note))
+    sheet.whole["loss"] = [[loss for _, loss in each.curve] for each in descended]

@@ -1,0 +1,122 @@
+"""Training in a process of its own, which can be stopped at any moment. No Django is needed."""
+
+import multiprocessing
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from threading import Thread
+
+import psutil
+
+from engine.pages.labs import limits, shelf
+from engine.pages.labs.recipes import Recipe, train
+from engine.pages.labs.trained import LossCurve, Points
+
+# A fork would copy the parent's threads' locks and its database connections.
+SPAWN = multiprocessing.get_context("spawn")
+_WATCH_SECONDS, _REPORT_SECONDS = 0.05, 0.5
+_ADVICE = "Try a shorter text, a smaller model or fewer epochs."
+
+
+class Failed(Exception):
+    """Why there is no model, in words for the learner."""
+
+
+def stop_with_parent() -> None:
+    """End this process when its parent ends, however that happens."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=wait, daemon=True).start()
+
+
+def train_apart(text: str, recipe: Recipe, report: Callable[[float, Points], object]) -> bytes:
+    """The trained model's bytes. `report` is called twice a second; raising in it cancels."""
+    ours, theirs = SPAWN.Pipe()
+    process = SPAWN.Process(target=_train, args=(theirs, recipe), daemon=True)
+    process.start()
+    theirs.close()
+    try:
+        ours.send(text)
+        return _watch(ours, psutil.Process(process.pid), report)
+    except (EOFError, OSError, psutil.NoSuchProcess):
+        raise Failed("Training stopped unexpectedly.") from None
+    finally:
+        process.kill()
+        process.join()
+        ours.close()
+
+
+def _watch(
+    pipe: Connection, process: psutil.Process, report: Callable[[float, Points], object]
+) -> bytes:
+    began = reported = time.monotonic()
+    latest: tuple[float, Points] = 0.0, []
+    while True:
+        if pipe.poll(_WATCH_SECONDS):
+            match pipe.recv():
+                case "progress", done, points:
+                    latest = done, points
+                case "failed", problem:
+                    raise Failed(problem)
+                case "done":
+                    return pipe.recv_bytes()
+        now = time.monotonic()
+        if now - began > limits.SECONDS:
+            raise Failed(f"Training passed the limit of {limits.SECONDS // 60} minutes. {_ADVICE}")
+        # On Windows, a virtual environment's Python is a launcher with the real one as its child.
+        family = [process, *(process.children() if sys.platform == "win32" else ())]
+        if sum(each.memory_info().rss for each in family) > limits.MEMORY_BYTES:
+            raise Failed(
+                f"Training passed the limit of {limits.MEMORY_BYTES / 1e9:g} GB. {_ADVICE}"
+            )
+        if now - reported > _REPORT_SECONDS:
+            report(*latest)
+            reported = now
+
+
+def _give_way() -> None:
+    stop_with_parent()
+    with suppress(psutil.AccessDenied):
+        if sys.platform == "win32":
+            psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+        else:
+            psutil.Process().nice(15)
+
+
+def _train(pipe: Connection, recipe: Recipe) -> None:
+    _give_way()
+    due = 0.0
+
+    def tell(curve: LossCurve) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            pipe.send(("progress", curve.done, curve.points()))
+            due = time.monotonic() + _REPORT_SECONDS / 2
+
+    try:
+        result = train(pipe.recv(), recipe, LossCurve(tell)).to_bytes()
+    except ValueError as error:
+        pipe.send(("failed", str(error)))
+    else:
+        pipe.send("done")
+        pipe.send_bytes(result)
+
+
+def stock_up_apart(folder: Path) -> None:
+    """Start training the examples and compiling the kernels, without waiting for it."""
+    process = SPAWN.Process(target=_stock_up, args=(folder,), daemon=True)
+    process.start()
+    Thread(target=process.join, daemon=True).start()
+
+
+def _stock_up(folder: Path) -> None:
+    _give_way()
+    shelf.stock_up(folder)

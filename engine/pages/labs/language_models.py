@@ -1,0 +1,224 @@
+"""The language-model lab."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+
+from engine.numerics.language import generate
+from engine.numerics.rnn import Rnn
+from engine.numerics.smoothing import NgramModel
+from engine.numerics.tokens import END, START, UNKNOWN
+from engine.pages.labs import base, links, states
+from engine.pages.labs.base import Column, Columns, Entry, Lab, View, show_columns, words_in
+from engine.pages.labs.recipes import DEFAULTS, NGRAM, RNN, Recipe
+from engine.pages.labs.trained import Trained
+from engine.sheet.charts import Bars
+from engine.sheet.figures import Role, Token, Tokens
+from engine.sheet.reading import fields
+from engine.sheet.reading.labels import unknown
+from engine.sheet.refusal import Refusal, quote
+from engine.sheet.sheet import Sheet
+
+_SEVERAL = "Put a semicolon between them."
+_UNSEEN_HISTORY = "This history never occurred, and with k = 0 nothing can follow it."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    corpus: str = base.corpus_field("agreement")
+    n: int = fields.whole("n", 1, 5, default=str(DEFAULTS["n"]), help="2 is a bigram model.")
+    add_k: Fraction = fields.number(
+        "Add k", 0, 1000, default=str(DEFAULTS["add_k"]), help="1 is Laplace smoothing."
+    )
+    interpolate: bool = fields.switch(
+        "Interpolate", help="Weights ½, ¼, … from the highest order.", convention=False
+    )
+    hidden: int = fields.whole(
+        "Hidden units", 2, 128, default=str(DEFAULTS["hidden"]), convention=True
+    )
+    epochs: int | None = fields.whole(
+        "Epochs", 1, 200, help="Blank suits the text.", convention=True
+    )
+    vocabulary: int = fields.whole(
+        "Largest vocabulary",
+        3,
+        20_000,
+        default=str(DEFAULTS["vocabulary"]),
+        help="Rarer words become <unk>.",
+        convention=True,
+    )
+    seed: int = base.seed_field()
+    prefix: str | None = fields.line("The sentence so far", help="<s> is its start.", wide=True)
+    candidates: str | None = fields.line("Words that might come next", wide=True)
+    start: str = fields.line("Start with", default=START)
+    temperature: Fraction = fields.number("Temperature", 0, 100, default="1", help="0 is greedy.")
+    draws: int = fields.whole("Seed of the draws", 0, 2**32 - 1, default="1")
+    length: int = fields.whole("Most words", 1, 40, default="12")
+    contexts: str | None = fields.line("Contexts", help=_SEVERAL, wide=True)
+    shared: str | None = fields.line("Word")
+    sentences: str | None = fields.line("Sentences that hold it", help=_SEVERAL, wide=True)
+
+
+def recipes(inputs: Inputs) -> list[Recipe]:
+    split = {"vocabulary": inputs.vocabulary, "seed": inputs.seed}
+    smoothing = {"add_k": float(inputs.add_k), "interpolate": inputs.interpolate}
+    return [
+        Recipe.of(NGRAM, n=inputs.n, **smoothing, **split),
+        Recipe.of(RNN, hidden=inputs.hidden, epochs=inputs.epochs, **split),
+    ]
+
+
+def _model(trained: Trained) -> NgramModel | Rnn:
+    assert isinstance(trained.model, NgramModel | Rnn)
+    return trained.model
+
+
+def suggest(trained: Trained) -> dict[str, str]:
+    """The start of a held-out sentence, and the commonest words."""
+    common = _model(trained).vocabulary[2:5] or (END,)
+    words = [word for word in trained.facts["sample"] if word != UNKNOWN] or [common[0]]
+    opening = words[: max(1, min(4, len(words) - 1))]
+    both = f"{' '.join(opening)}; {common[-1]} {opening[-1]}"
+    return {
+        "prefix": " ".join(opening),
+        "candidates": " ".join(dict.fromkeys([*words[len(opening) :][:1], *common])),
+        "contexts": both,
+        "shared": opening[-1],
+        "sentences": both,
+    }
+
+
+def perplexities(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    scores = dict(score for each in models for score in each.facts["perplexities"])
+    finite = {name: score for name, score in scores.items() if np.isfinite(score)}
+    facts = models[0].facts
+    note = (
+        f"Lower is better. Every model is scored on the same {facts['held_out']:,} tokens, which "
+        f"none was trained on; {facts['unknown_share']:.1%} of them are <unk>."
+    )
+    if infinite := ", ".join(name for name in scores if name not in finite):
+        note += f" Infinite, since a token had probability 0: {infinite}. Raise k to mend that."
+    if not finite:
+        raise Refusal(note)
+    series = [("Perplexity", list(finite.values()))]
+    title = "Held-out perplexity"
+    sheet.show(Bars(key="perplexity", title=title, note=note, labels=list(finite), series=series))
+    sheet.whole["perplexity"] = [scores]
+
+
+def _probabilities(trained: Trained, prefix: list[str], words: list[str] | None) -> Column:
+    """Of these words, or of the likeliest."""
+    model = _model(trained)
+    p = model.next_distribution(prefix)
+    if not p.any():
+        return Column(trained.label, note=_UNSEEN_HISTORY)
+    shown = np.argsort(-p, kind="stable")[: min(6, np.count_nonzero(p))].tolist()
+    if words:
+        shown = [model.vocabulary.index(word) for word in words]
+    if isinstance(model, Rnn):
+        scores = (model.V @ model.encode(prefix)).astype(np.float64)
+        found = [links.softmax_link(scores, shown, i) for i in shown]
+        note = "It reads the whole sentence so far."
+    else:
+        found = [links.ngram_link(model, prefix, model.vocabulary[i]) for i in shown]
+        history = " ".join(model.history(prefix))
+        note = f"It sees only {quote(history)}." if history else "It sees no earlier word."
+    entries = []
+    for i, link in zip(shown, found, strict=True):
+        word = model.vocabulary[i]
+        pick = None if word == END else {"prefix": " ".join([*prefix, word])}
+        entries.append(Entry(word, float(p[i]), link, pick))
+    return Column(trained.label, entries, note)
+
+
+def _show_next(
+    sheet: Sheet, key: str, inputs: Inputs, models: Sequence[Trained], words: list[str] | None
+) -> None:
+    prefix = [word for word in words_in(inputs.prefix, "prefix", 0, 100) if word != START]
+    figure = Columns(
+        key=key,
+        title=f"After “{' '.join(prefix) or START}”",
+        note=states.unknown_note(prefix, _model(models[0]).vocabulary),
+        heads=("Next word", "Probability"),
+        columns=[_probabilities(each, prefix, words) for each in models],
+    )
+    show_columns(sheet, figure)
+
+
+def next_word(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    _show_next(sheet, "next", inputs, models, None)
+
+
+def candidates(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    words = list(dict.fromkeys(words_in(inputs.candidates, "candidates", 1, 8)))
+    vocabulary = _model(models[0]).vocabulary
+    for word in words:
+        if word not in vocabulary:
+            raise Refusal(unknown(vocabulary[:5000], word, "the vocabulary"), "candidates")
+    _show_next(sheet, "candidates", inputs, models, words)
+
+
+def generation(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    start = [word for word in words_in(inputs.start, "start", 0, 100) if word != START]
+    rng = Random(inputs.draws)
+    draws = [int(rng.random() * 1000) / 1000 for _ in range(inputs.length)]
+    lines, columns = [], []
+    for each in models:
+        try:
+            steps = generate(_model(each), draws, start, float(inputs.temperature), shown=20)
+        except ValueError:
+            columns.append(Column(each.label, note=_UNSEEN_HISTORY))
+            continue
+        given = [Token(word, Role.FADED) for word in (START, *start)]
+        lines.append((each.label, given + [Token(step.chosen.word) for step in steps]))
+        entries = [
+            Entry(
+                f"{number}. {step.draw:.3f} → {step.chosen.word}",
+                step.chosen.probability,
+                links.sampling_link(step),
+            )
+            for number, step in enumerate(steps, 1)
+        ]
+        columns.append(Column(each.label, entries))
+    note = states.unknown_note(start, _model(models[0]).vocabulary)
+    sheet.show(Tokens(key="generated", title="What each model writes", note=note, lines=lines))
+    sheet.whole["generated"] = [[t.text for t in line[1 + len(start) :]] for _, line in lines]
+    figure = Columns(
+        key="generation",
+        title="Step by step",
+        note="The models share their draws. Each probability is after the temperature.",
+        heads=("Draw and word", "Probability"),
+        columns=columns,
+    )
+    show_columns(sheet, figure)
+
+
+def contexts(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    states.from_contexts(sheet, models[0], inputs.contexts or "", inputs.length)
+
+
+def hidden_states(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    (word,) = words_in(inputs.shared, "shared", 1, 1)
+    states.of_one_word(sheet, models[0], word, inputs.sentences or "")
+
+
+LAB = Lab(
+    "language-models",
+    "Language models",
+    "Train an n-gram model and a recurrent network on one text, and see what each predicts.",
+    Inputs,
+    recipes,
+    suggest,
+    (
+        View("next", "The next word", ("prefix",), next_word),
+        View("candidates", "One word against another", ("candidates",), candidates),
+        View("perplexity", "Perplexity", (), perplexities),
+        View("generation", "Generation", ("start", "temperature", "draws", "length"), generation),
+        View("contexts", "Generation from a context", ("contexts",), contexts, (RNN,)),
+        View("states", "One word, two states", ("shared", "sentences"), hidden_states, (RNN,)),
+        View("loss", "The loss", (), base.loss_curves, (RNN,)),
+    ),
+)

@@ -1,0 +1,83 @@
+"""Inputs with which a worked page gives the very number that a lab shows."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.numerics.language import Step
+from engine.numerics.smoothing import NgramModel
+from engine.numerics.weights import Floats
+from engine.pages.labs.base import Entry, Link
+from engine.sheet.figures import Pick
+
+_OTHER = "(other)"
+_MOST_CANDIDATES = 20
+
+
+def _typed(values: ArrayLike, digits: int = 6) -> list[str]:
+    return [f"{value:.{digits}g}" for value in np.asarray(values).tolist()]
+
+
+def cosine_entry(label: str, a: ArrayLike, b: ArrayLike, pick: Pick | None = None) -> Entry:
+    """The cosine is taken from the vectors as the link rounds them, so the two always agree."""
+    typed = _typed(a, 5), _typed(b, 5)
+    u, v = np.array(typed, dtype=np.float64)
+    lengths = float(np.linalg.norm(u) * np.linalg.norm(v))
+    link = Link("cosine", {"a": " ".join(typed[0]), "b": " ".join(typed[1])})
+    return Entry(label, float(np.clip(u @ v / lengths, -1, 1)), link, pick)
+
+
+def softmax_link(scores: Floats, shown: Sequence[int], target: int) -> Link:
+    """The scores of the words shown, then one score that stands for all the others together."""
+    others = np.delete(scores, shown)
+    listed = [*scores[list(shown)], *([np.logaddexp.reduce(others)] if len(others) else [])]
+    position = shown.index(target) + 1
+    return Link("softmax", {"scores": " ".join(_typed(listed, 8)), "target": str(position)})
+
+
+def ngram_link(model: NgramModel, prefix: Sequence[str], word: str) -> Link | None:
+    """A table with a row for each length of history, and every other word in one column.
+
+    The worked page adds up the rows that end in a shorter history, so each row holds only what
+    the rows above have not counted.
+    """
+    history, lambdas = model.history(prefix), model.lambdas_after(prefix)
+    # A table's reader splits labels at commas, and takes digits for counts.
+    if not any(lambdas) or any(c.isdigit() for c in "".join((*history, word))):
+        return None
+    rows, hits, total = [], 0, 0
+    mixed = any(lambdas[1:])
+    for dropped in range(len(history) + 1 if mixed else 1):
+        rest = history[dropped:]
+        now = model.counts.count(rest, word), model.counts.history_count(rest)
+        label = " ".join((*(_OTHER,) * dropped, *rest)) or _OTHER
+        rows.append(f"{label}\t{now[0] - hits}\t{now[1] - total - now[0] + hits}")
+        hits, total = now
+    inputs = {
+        "table": "\n".join([f"\t{word}\t{_OTHER}", *rows]),
+        "add_k": repr(model.add_k),
+        "vocabulary_size": str(len(model.vocabulary)),
+        "history": " ".join(history) or _OTHER,
+        "word": word,
+    }
+    return Link("ngram", inputs | ({"lambdas": " ".join(_typed(lambdas, 12))} if mixed else {}))
+
+
+def sampling_link(step: Step) -> Link | None:
+    """The likeliest words, with the rest in shares small enough to be laid out after them.
+
+    There is none if the draw fell too far into the tail for a page to list the words before it.
+    """
+    if step.chosen not in step.likeliest:
+        return None
+    for count in range(len(step.likeliest), step.likeliest.index(step.chosen), -1):
+        listed = step.likeliest[:count]
+        rest = 1 - listed[-1].high
+        shares = math.floor(rest / listed[-1].probability) + 1 if rest > 1e-9 else 0
+        if count + shares <= _MOST_CANDIDATES:
+            lines = [f"{each.word} {each.probability:.10g}" for each in listed]
+            lines += [f"(others-{chr(97 + i)}) {rest / shares:.10g}" for i in range(shares)]
+            return Link("sampling", {"probabilities": "\n".join(lines), "draws": f"{step.draw:g}"})
+    return None

@@ -1,0 +1,155 @@
+"""One request's reading of a lab: its text, its inputs, and how its models stand."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.http import Http404, HttpRequest
+from django.utils import timezone
+
+from engine.pages.figures import Scene, render_figure
+from engine.pages.forms import InputsForm, regular
+from engine.pages.labs import catalogue, demo, runs, texts
+from engine.pages.labs.base import Lab, View, loss_figure
+from engine.pages.labs.recipes import Recipe
+from engine.pages.labs.runs import Standing
+from engine.pages.labs.shelf import Source
+from engine.pages.labs.trained import Trained
+from engine.sheet.refusal import Refusal
+from engine.sheet.sheet import Sheet
+
+
+@dataclass
+class LabPage:
+    """`typed` has the fields that say something. `problems` has those that cannot be read."""
+
+    lab: Lab
+    source: Source
+    typed: dict[str, str]
+    user: User | AnonymousUser
+    now: datetime
+
+    @classmethod
+    def of(cls, request: HttpRequest, name: str) -> "LabPage":
+        if name not in catalogue.LABS:
+            raise Http404
+        lab = catalogue.LABS[name]
+        typed = regular(demo.as_calculation(f"lab:{name}"), request.GET)
+        source = texts.find_source(typed.get("corpus", lab.fields["corpus"].default), request.user)
+        return cls(lab, source, typed, request.user, timezone.now())
+
+    @cached_property
+    def problems(self) -> dict[str, str]:
+        found = {}
+        for name, text in self.typed.items():
+            try:
+                catalogue.read(self.lab, {name: text})
+            except Refusal as refusal:
+                found[name] = f"{self.lab.fields[name].label}: {refusal.message}"
+        return found
+
+    @cached_property
+    def readable(self) -> dict[str, str]:
+        return {name: text for name, text in self.typed.items() if name not in self.problems}
+
+    @cached_property
+    def settings(self) -> list[str]:
+        """The fields that decide what is trained."""
+        steering = {name for view in self.lab.views for name in view.fields}
+        return [name for name in self.lab.fields if name not in (*steering, "corpus")]
+
+    @property
+    def bad_settings(self) -> list[str]:
+        return [self.problems[name] for name in self.settings if name in self.problems]
+
+    @cached_property
+    def recipes(self) -> list[Recipe]:
+        if self.bad_settings:
+            return []
+        return self.lab.recipes(catalogue.read(self.lab, self.readable))
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        return [runs.standing(self.source, each, self.user, self.now) for each in self.recipes]
+
+    @cached_property
+    def models(self) -> dict[str, Trained]:
+        return {each.recipe.model: each.trained for each in self.standings if each.trained}
+
+    def url(self, route: str = "lab", **changes: str) -> str:
+        return catalogue.lab_url(self.lab, self.typed | changes, route)
+
+    def context(self) -> dict[str, Any]:
+        suggested = catalogue.suggestions(self.lab, self.source, self.models)
+        form = self._form(suggested)
+        inputs = catalogue.read(self.lab, suggested | self.readable)
+        folded = [name for name in self.settings if self.lab.fields[name].convention]
+        absent = [each for each in self.standings if not each.trained and not each.run]
+        return {
+            "lab": self.lab,
+            "source": self.source,
+            "corpora": list(self._corpora()),
+            "main_fields": [form[name] for name in self.settings if name not in folded],
+            "folded_fields": [form[name] for name in folded],
+            "unfolded": any(name in self.typed for name in folded),
+            "bad_settings": self.bad_settings,
+            "absent": absent,
+            "trainable": [e for e in absent if not e.recipe.fits_a_request(self.source.words)],
+            "train_url": self.url(),
+            "cancel_url": self.url("lab_cancel"),
+            "has_jobs": self.user.is_authenticated and runs.active_for(self.user).exists(),
+            "sections": [self._section(view, form, inputs) for view in self.lab.views],
+            "exports": [
+                (trained.label, self.url("lab_export", export=name))
+                for name, trained in self.models.items()
+                if hasattr(trained.model, "word2vec_lines")
+            ],
+            **self.progress([each for each in self.standings if each.run]),
+        }
+
+    def progress(self, active: list[Standing]) -> dict[str, Any]:
+        def curve(each: Standing) -> str:
+            if not each.run or len(each.run.curve) < 2:
+                return ""
+            figure = loss_figure(f"live-{each.recipe.model}", each.recipe.label, each.run.curve)
+            return render_figure(figure, Scene())
+
+        return {
+            "active": [(each.recipe.label, each.run, curve(each)) for each in active],
+            "progress_url": self.url("lab_progress", active=str(len(active))),
+        }
+
+    def _form(self, suggested: Mapping[str, str]) -> InputsForm:
+        form = InputsForm(demo.as_calculation(f"lab:{self.lab.name}"), initial=self.typed)
+        for name, field in form.fields.items():
+            field.widget.attrs["form"] = "inputs"
+            if name in suggested:
+                field.widget.attrs["placeholder"] = suggested[name]
+        return form
+
+    def _corpora(self) -> Iterator[tuple[str, str, bool]]:
+        """Another text keeps the settings, but not the words, which it may lack."""
+        kept = {name: text for name, text in self.typed.items() if name in self.settings}
+        titles = dict(self.lab.fields["corpus"].choices)
+        titles |= {texts.name_of(text): text.title for text in texts.owned_by(self.user)}
+        for name, title in titles.items():
+            url = catalogue.lab_url(self.lab, {"corpus": name} | kept)
+            yield title, url, name == self.source.name
+
+    def _section(self, view: View, form: InputsForm, inputs: object) -> dict[str, Any]:
+        problem = " ".join(self.problems[name] for name in view.fields if name in self.problems)
+        sheet, models = Sheet(), catalogue.models_for(view, self.models)
+        if models and not problem:
+            try:
+                view.fill(sheet, inputs, models)
+            except Refusal as refusal:
+                sheet, problem = Sheet(), refusal.message
+        return {
+            "view": view,
+            "fields": [(form[name], self.lab.fields[name].wide) for name in view.fields],
+            "problem": problem,
+            "figures": catalogue.draw(self.lab, view, sheet, self.typed),
+        }

@@ -1,0 +1,141 @@
+"""What to train, what that is likely to cost, and the training itself. No Django is needed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from engine.numerics import vectors
+from engine.numerics.language import Split, perplexity, split_corpus
+from engine.numerics.ngrams import NgramCounts, count_sentences
+from engine.numerics.rnn_training import RnnSettings, train_rnn
+from engine.numerics.smoothing import NgramModel
+from engine.numerics.tokens import Corpus, read_corpus
+from engine.pages.labs import limits
+from engine.pages.labs.trained import LossCurve, Trained
+
+NGRAM, RNN = "ngram", "rnn"
+LABELS = {model.value: model.label for model in vectors.Model} | {NGRAM: "N-gram", RNN: "RNN"}
+COMPILED = ("skipgram", "cbow", "glove", "fasttext")
+DEFAULTS = {
+    "window": 5,
+    "negatives": 5,
+    "seed": 0,
+    "vocabulary": 5000,
+    "n": 3,
+    "add_k": 0.01,
+    "interpolate": True,
+    "hidden": 32,
+}
+# Half the library's, which halves the fastText model that a page has to load.
+_MOST_NGRAMS = 100_000
+# Rough seconds for each word of the text, or for each word and epoch.
+_PACE = {"lsa": 4e-6, "ppmi": 6e-6, NGRAM: 1e-6, "fasttext": 1.5e-6}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A model, and those of its settings that are not at their defaults."""
+
+    model: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, model: str, **settings: Any) -> "Recipe":
+        return cls(model, {k: v for k, v in settings.items() if v not in (None, DEFAULTS.get(k))})
+
+    def __getitem__(self, name: str) -> Any:
+        return self.settings.get(name, DEFAULTS.get(name))
+
+    @property
+    def label(self) -> str:
+        return ngram_name(self["n"]) if self.model == NGRAM else LABELS[self.model]
+
+    def seconds(self, words: int) -> float:
+        """An estimate, good enough to choose where a job runs or to refuse it."""
+        if self.model == RNN:
+            size = min(self["vocabulary"], words)
+            return self.rnn_epochs(words, size) * self._rnn_epoch_seconds(words, size)
+        seconds = words * _PACE.get(self.model, 5e-7) * max(1, (self["dimension"] or 0) / 50)
+        if self.model in COMPILED:
+            return float(seconds * (self["epochs"] or 5) * (1 + self["negatives"]) / 6)
+        return float(seconds)
+
+    def fits_a_request(self, words: int) -> bool:
+        """A compiled model never does: loading numba would make a web process slow and large."""
+        return self.model not in COMPILED and self.seconds(words) < limits.REQUEST_SECONDS
+
+    def rnn_epochs(self, words: int, vocabulary_size: int) -> int:
+        """By default, many passes over a short text, and over a long one what a minute allows."""
+        affordable = int(60 / self._rnn_epoch_seconds(words, vocabulary_size))
+        return int(self["epochs"] or max(1, min(max(4, 200_000 // words), 40, affordable)))
+
+    def _rnn_epoch_seconds(self, words: int, vocabulary_size: int) -> float:
+        return float(words * (3e-6 + 4e-9 * vocabulary_size * max(self["hidden"], 48) / 64))
+
+
+def ngram_name(n: int) -> str:
+    return ("Unigram", "Bigram", "Trigram")[n - 1] if n <= 3 else f"{n}-gram"
+
+
+def train(text: str, recipe: Recipe, curve: LossCurve | None = None) -> Trained:
+    """Raises ValueError, naming the cause, if the text and the recipe give no model."""
+    corpus, curve = read_corpus(text), curve or LossCurve()
+    if len(corpus.ids) > limits.WORDS:
+        raise ValueError(f"The text has {len(corpus.ids):,} words: the limit is {limits.WORDS:,}.")
+    if recipe.model in (NGRAM, RNN):
+        split = split_corpus(corpus, recipe["vocabulary"], seed=recipe["seed"])
+        trained = _ngram(split, recipe) if recipe.model == NGRAM else _rnn(split, recipe, curve)
+        return replace(trained, facts={**trained.facts, **_about(split)})
+    return _word_vectors(corpus, recipe, curve)
+
+
+def _word_vectors(corpus: Corpus, recipe: Recipe, curve: LossCurve) -> Trained:
+    model = vectors.Model(recipe.model)
+    settings = vectors.Settings(model, max_ngrams=_MOST_NGRAMS, **recipe.settings)
+    found = vectors.train(corpus, settings, curve.note)
+    # No page reads the output vectors, which would double what is stored.
+    found = replace(found, outputs=np.zeros((0, 0), np.float32))
+    return Trained(recipe.label, found, curve.points(), {"epochs": len(found.losses)})
+
+
+def _ngram(split: Split, recipe: Recipe) -> Trained:
+    counts = count_sentences(split.train, recipe["n"])
+    models = [
+        NgramModel(
+            NgramCounts(counts.vocabulary, counts.orders[:n]),
+            recipe["add_k"],
+            halving_weights(n) if recipe["interpolate"] else None,
+        )
+        for n in range(1, counts.n + 1)
+    ]
+    scores = [(ngram_name(model.counts.n), perplexity(model, split.held_out)) for model in models]
+    return Trained(recipe.label, models[-1], [], {"perplexities": scores})
+
+
+def halving_weights(n: int) -> tuple[float, ...]:
+    """Each order has half the weight of the one above, and the unigram takes what is left.
+
+    >>> halving_weights(3)
+    (0.5, 0.25, 0.25)
+    """
+    return tuple(0.5 ** min(order, n - 1) for order in range(1, n + 1))
+
+
+def _rnn(split: Split, recipe: Recipe, curve: LossCurve) -> Trained:
+    epochs = recipe.rnn_epochs(len(split.train.ids), len(split.vocabulary))
+    settings = RnnSettings(hidden=recipe["hidden"], epochs=epochs, seed=recipe["seed"])
+    rnn = train_rnn(split.train, settings, curve.note)
+    facts = {"epochs": epochs, "perplexities": [(recipe.label, perplexity(rnn, split.held_out))]}
+    return Trained(recipe.label, rnn, curve.points(), facts)
+
+
+def _about(split: Split) -> dict[str, Any]:
+    """The sizes of the split, and a held-out sentence to try the models on."""
+    ids = split.held_out.ids[: split.held_out.offsets[1] - 1]
+    return {
+        "held_out": len(split.held_out.ids),
+        "unknown_share": split.unknown_share,
+        "sample": [split.vocabulary[i] for i in ids[:12].tolist()],
+    }

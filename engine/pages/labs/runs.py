@@ -1,0 +1,160 @@
+"""Asking for a model, finding how it stands, cancelling it, and clearing old ones away."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
+from django.db.models import Q, QuerySet, Sum
+from django_tasks_db.models import DBTaskResult
+
+from engine.pages import tasks
+from engine.pages.labs import limits, shelf
+from engine.pages.labs.catalogue import stock_folder
+from engine.pages.labs.recipes import Recipe
+from engine.pages.labs.shelf import Source
+from engine.pages.labs.trained import Trained
+from engine.pages.models import Piece, Run, Text
+from engine.sheet.refusal import Refusal
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A model is there, is on its way in `run`, has failed, or has not been asked for."""
+
+    recipe: Recipe
+    trained: Trained | None = None
+    run: Run | None = None
+    problem: str = ""
+
+
+def standing(source: Source, recipe: Recipe, user: User | AnonymousUser, now: datetime) -> Standing:
+    try:
+        if trained := shelf.at_once(source, recipe, stock_folder(), compile=False):
+            return Standing(recipe, trained)
+    except ValueError as error:
+        return Standing(recipe, problem=str(error))
+    key = source.key(recipe)
+    run = Run.objects.filter(key=key).first()
+    if run and run.state == Run.State.DONE:
+        return Standing(recipe, shelf.recall(key) or _load(run))
+    if not run or not run.learners.filter(pk=user.pk or 0).exists():
+        return Standing(recipe)
+    if run.state in Run.ACTIVE and _lost(now).filter(pk=run.pk).exists():
+        give_up_lost(now)
+        run = Run.objects.filter(pk=run.pk).first() or run
+    return Standing(recipe, run=run if run.state in Run.ACTIVE else None, problem=run.problem)
+
+
+def _load(run: Run) -> Trained | None:
+    """None if it is being cleared away."""
+    data = b"".join(run.pieces.order_by("number").values_list("data", flat=True))
+    return shelf.remember(run.key, data) if len(data) == run.size else None
+
+
+def in_progress(
+    source: Source, recipes: Sequence[Recipe], user: User | AnonymousUser, now: datetime
+) -> list[Standing]:
+    """The learner's unfinished runs of these recipes. It loads and trains nothing."""
+    keys = {source.key(recipe): recipe for recipe in recipes}
+    runs = Run.objects.filter(key__in=keys, learners=user.pk or 0, state__in=Run.ACTIVE)
+    return [Standing(keys[run.key], run=run) for run in runs.exclude(_silent(now)).order_by("pk")]
+
+
+def ask(source: Source, recipes: Sequence[Recipe], user: User, now: datetime) -> None:
+    """Queue the recipes that need a job, all or none, or raise `Refusal`."""
+    wanted = {
+        source.key(recipe): recipe
+        for recipe in recipes
+        if not recipe.fits_a_request(source.words)
+        and not (stock_folder() / source.key(recipe)).exists()
+    }
+    for recipe in wanted.values():
+        if (seconds := recipe.seconds(source.words)) > limits.SECONDS:
+            raise Refusal(
+                f"{recipe.label} would take about {seconds / 60:,.0f} minutes, and the limit is "
+                f"{limits.SECONDS // 60}. Choose fewer epochs or a smaller model."
+            )
+    with transaction.atomic():
+        # The lock makes two requests of one learner count each other's jobs.
+        User.objects.select_for_update().get(pk=user.pk)
+        give_up_lost(now)
+        Run.objects.filter(key__in=wanted, state=Run.State.FAILED).delete()
+        for key, recipe in wanted.items():
+            _join(key, source, recipe, now).learners.add(user)
+        active = Run.objects.filter(state__in=Run.ACTIVE)
+        if active.filter(learners=user).count() > limits.JOBS_EACH:
+            raise Refusal(
+                f"You can have {limits.JOBS_EACH} models in training at once. "
+                "Wait for the others, or cancel them."
+            )
+        if active.count() > limits.ALL_JOBS:
+            raise Refusal(f"The queue is full, with {limits.ALL_JOBS} models. Try again shortly.")
+
+
+def _join(key: str, source: Source, recipe: Recipe, now: datetime) -> Run:
+    example = source.name if source.example else ""
+    details = {"digest": source.digest, "example": example, "heard": now}
+    run, is_new = Run.objects.select_for_update().get_or_create(
+        key=key, defaults=details | {"model": recipe.model, "options": recipe.settings}
+    )
+    if is_new:
+        is_short = recipe.seconds(source.words) < limits.SHORT_SECONDS
+        queue = tasks.SHORT_QUEUE if is_short else tasks.LONG_QUEUE
+        tasks.train_run.using(queue_name=queue).enqueue(run.pk)
+    return run
+
+
+def active_for(user: User | AnonymousUser) -> QuerySet[Run]:
+    return Run.objects.filter(learners=user.pk or 0, state__in=Run.ACTIVE)
+
+
+@transaction.atomic
+def cancel(runs: QuerySet[Run], user: User) -> None:
+    """A run carries on if someone else wants it. Otherwise its worker finds it gone, and stops."""
+    for run in Run.objects.select_for_update().filter(
+        pk__in=list(runs.values_list("pk", flat=True))
+    ):
+        run.learners.remove(user)
+        if not run.learners.exists():
+            run.delete()
+
+
+def _silent(now: datetime) -> Q:
+    return Q(state=Run.State.RUNNING, heard__lt=now - limits.SILENCE) | Q(
+        state=Run.State.WAITING, heard__lt=now - limits.LONGEST_WAIT
+    )
+
+
+def _lost(now: datetime) -> QuerySet[Run]:
+    return Run.objects.filter(_silent(now))
+
+
+def give_up_lost(now: datetime) -> None:
+    problem = "The server's worker stopped before this was finished. Train it again."
+    _lost(now).update(state=Run.State.FAILED, problem=problem)
+
+
+def discard(runs: QuerySet[Run]) -> None:
+    """A piece at a time, so that no one write is long."""
+    for pk in list(runs.values_list("pk", flat=True)):
+        Run.objects.filter(pk=pk).update(state=Run.State.FAILED)
+        for piece in list(Piece.objects.filter(run=pk).values_list("pk", flat=True)):
+            Piece.objects.filter(pk=piece).delete()
+        Run.objects.filter(pk=pk).delete()
+
+
+def without_a_text() -> QuerySet[Run]:
+    return Run.objects.filter(example="").exclude(digest__in=Text.objects.values("digest"))
+
+
+def clear_old(now: datetime) -> None:
+    give_up_lost(now)
+    Text.objects.filter(added__lt=now - limits.TEXTS_KEPT).only("pk").delete()
+    discard(without_a_text())
+    discard(Run.objects.filter(heard__lt=now - limits.RUNS_KEPT))
+    done = Run.objects.filter(state=Run.State.DONE)
+    while (done.aggregate(all=Sum("size"))["all"] or 0) > limits.ALL_RESULTS_BYTES:
+        discard(done.order_by("heard")[:1])
+    DBTaskResult.objects.filter(enqueued_at__lt=now - limits.RUNS_KEPT).delete()

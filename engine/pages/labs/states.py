@@ -1,0 +1,94 @@
+"""Views into a trained RNN's hidden state."""
+
+from collections.abc import Collection, Sequence
+from itertools import combinations
+
+from engine.numerics.language import generate
+from engine.numerics.rnn import Rnn
+from engine.numerics.svd import Matrix
+from engine.numerics.tokens import START
+from engine.pages.labs.base import SHOWN_UNITS, Column, Columns, show_columns, words_in
+from engine.pages.labs.links import cosine_entry
+from engine.pages.labs.trained import Trained
+from engine.sheet.figures import Role, Table, Token, Tokens
+from engine.sheet.reading.labels import unknown
+from engine.sheet.refusal import Refusal, quote
+from engine.sheet.sheet import Sheet
+
+
+def unknown_note(words: Sequence[str], vocabulary: Collection[str]) -> str:
+    missing = [word for word in dict.fromkeys(words) if word not in vocabulary]
+    return f"Not in the vocabulary, so read as <unk>: {', '.join(missing)}." if missing else ""
+
+
+def _sentences(typed: str, field: str, least: int) -> list[list[str]]:
+    parts = [part for part in typed.split(";") if part.strip()]
+    if not least <= len(parts) <= 4:
+        raise Refusal(f"Type from {least} to 4 of these, with a semicolon between them.", field)
+    return [[word for word in words_in(part, field, 1, 60) if word != START] for part in parts]
+
+
+def _show_vectors(sheet: Sheet, key: str, title: str, vectors: Sequence[Matrix]) -> None:
+    size = len(vectors[0])
+    units = min(SHOWN_UNITS, size)
+    table = Table(
+        key=key,
+        title=title,
+        note=f"The first {units} of {size} numbers.",
+        rows=[f"in {number}" for number in range(1, len(vectors) + 1)],
+        columns=[str(unit + 1) for unit in range(units)],
+        values=[vector[:units].tolist() for vector in vectors],
+        places=2,
+    )
+    sheet.show(table)
+    sheet.whole[key] = [vector.tolist() for vector in vectors]
+
+
+def from_contexts(sheet: Sheet, trained: Trained, typed: str, length: int) -> None:
+    rnn = trained.model
+    assert isinstance(rnn, Rnn)
+    contexts = _sentences(typed, "contexts", 1)
+    encoded = [rnn.encode(context) for context in contexts]
+    written = [
+        [step.chosen.word for step in generate(rnn.starting_from(h), [0] * length, temperature=0)]
+        for h in encoded
+    ]
+    lines = [
+        (str(number), [*(Token(w, Role.FADED) for w in context), *map(Token, words)])
+        for number, (context, words) in enumerate(zip(contexts, written, strict=True), 1)
+    ]
+    note = (
+        "Each context, faded, is encoded as one hidden state. Given only that state, the same "
+        "network then writes its likeliest words. "
+    ) + unknown_note([word for context in contexts for word in context], rnn.index)
+    sheet.show(Tokens(key="contexts", title="One network, started afresh", note=note, lines=lines))
+    sheet.whole["contexts"] = written
+    _show_vectors(sheet, "encoded", "The state that it starts from", encoded)
+
+
+def of_one_word(sheet: Sheet, trained: Trained, word: str, typed: str) -> None:
+    rnn = trained.model
+    assert isinstance(rnn, Rnn)
+    if word not in rnn.index:
+        raise Refusal(unknown(rnn.vocabulary[:5000], word, "the vocabulary"), "shared")
+    sentences = _sentences(typed, "sentences", 2)
+    lines, static, states = [], [], []
+    for number, words in enumerate(sentences, 1):
+        if word not in words:
+            raise Refusal(f"Sentence {number} does not hold {quote(word)}.", "sentences")
+        at = len(words) - 1 - words[::-1].index(word)
+        tokens = [Token(w, Role.CHOSEN if i == at else Role.PLAIN) for i, w in enumerate(words)]
+        lines.append((str(number), tokens))
+        static.append(rnn.embeddings[rnn.index[word]])
+        states.append(rnn.encode(words[: at + 1]))
+    note = unknown_note([word for words in sentences for word in words], rnn.index)
+    sheet.show(Tokens(key="sentences", title="The sentences", note=note, lines=lines))
+    _show_vectors(sheet, "static", f"The static vector of {quote(word)}", static)
+    _show_vectors(sheet, "hidden", f"The hidden state after {quote(word)}", states)
+    pairs = list(combinations(range(len(sentences)), 2))
+    columns = [
+        Column(title, [cosine_entry(f"{i + 1} and {j + 1}", rows[i], rows[j]) for i, j in pairs])
+        for title, rows in (("Static vector", static), ("Hidden state", states))
+    ]
+    heads = ("Sentences", "Cosine")
+    show_columns(sheet, Columns(key="states", title="How alike", heads=heads, columns=columns))

@@ -1,0 +1,143 @@
+"""Learners' own texts: taking one in, finding it again, and deleting it."""
+
+import zlib
+from datetime import datetime
+from io import StringIO
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import AnonymousUser, User
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+from django.http import Http404
+
+from engine.corpora.synthetic import synthetic_corpora
+from engine.pages.labs import limits, runs, shelf
+from engine.pages.labs.shelf import Source
+from engine.pages.models import Text
+from engine.sheet.refusal import Refusal
+
+_PREFIX = "text-"
+_TOO_LARGE = f"This is over the limit of {limits.TEXT_BYTES // 10**6} MB."
+_NOT_TEXT = "This file is not plain text in UTF-8. Save it as that, or paste the text instead."
+
+
+class TextForm(forms.Form):
+    """After validation, `text` and `words` hold what was supplied."""
+
+    pasted = forms.CharField(
+        label="Paste a text",
+        required=False,
+        help_text="Put a sentence or a paragraph on each line. Case and punctuation are ignored.",
+        widget=forms.Textarea({"rows": 8}),
+    )
+    file = forms.FileField(label="Or choose a file", required=False, help_text="Plain text, UTF-8.")
+    title = forms.CharField(label="Name (optional)", required=False, max_length=80)
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        text, file = self.cleaned_data["pasted"], self.cleaned_data["file"]
+        if bool(text) == bool(file):
+            raise forms.ValidationError(
+                "Paste a text or choose a file" + ", not both" * bool(text) + "."
+            )
+        try:
+            self._take(file.size if file else len(text.encode()), file or text)
+        except Refusal as refusal:
+            self.add_error("file" if file else "pasted", refusal.message)
+        else:
+            opening = " ".join(self.text[:200].split()[:5])
+            self.title = self.cleaned_data["title"] or (file.name if file else opening)[:80]
+
+    def _take(self, size: int, given: Any) -> None:
+        if size > limits.TEXT_BYTES:
+            raise Refusal(_TOO_LARGE)
+        try:
+            text = given if isinstance(given, str) else given.read().decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise Refusal(_NOT_TEXT) from None
+        if "\0" in text:
+            raise Refusal(_NOT_TEXT)
+        # With one kind of line end, the same text has one digest whether pasted or uploaded.
+        self.text = StringIO(text, newline=None).read().strip() if "\r" in text else text.strip()
+        self.words = count_words(self.text)
+        if self.words > limits.WORDS:
+            raise Refusal(f"The text has {self.words:,} words, and the limit is {limits.WORDS:,}.")
+        if self.words < 2:
+            raise Refusal("The text needs at least two words, with spaces between them.")
+
+
+def count_words(text: str) -> int:
+    """Runs between spaces, counted a block at a time to spare memory."""
+    step = 1 << 18
+    cuts = range(step, len(text), step)
+    split_in_two = sum(not (text[at - 1].isspace() or text[at].isspace()) for at in cuts)
+    return sum(len(text[at : at + step].split()) for at in (0, *cuts)) - split_in_two
+
+
+def owned_by(user: User | AnonymousUser) -> QuerySet[Text]:
+    return Text.objects.filter(owner=user.pk or 0).defer("compressed")
+
+
+def keep(form: TextForm, user: User, now: datetime) -> Text:
+    digest, compressed = shelf.digest_of(form.text), zlib.compress(form.text.encode(), 1)
+    with transaction.atomic():
+        User.objects.select_for_update().get(pk=user.pk)
+        if same := owned_by(user).filter(digest=digest).first():
+            return same
+        if owned_by(user).count() >= limits.TEXTS_EACH:
+            raise Refusal(f"You can keep {limits.TEXTS_EACH} texts. Delete one first.")
+        stored = Text.objects.aggregate(all=Sum("size"))["all"] or 0
+        if stored + len(compressed) > limits.ALL_TEXTS_BYTES:
+            raise Refusal("The site has no room for more texts until older ones are cleared.")
+        return Text.objects.create(
+            owner=user,
+            title=form.title,
+            digest=digest,
+            words=form.words,
+            length=len(form.text),
+            size=len(compressed),
+            added=now,
+            compressed=compressed,
+        )
+
+
+def name_of(text: Text) -> str:
+    return f"{_PREFIX}{text.pk}"
+
+
+def find_text(name: str, user: User | AnonymousUser) -> Text:
+    """Someone else's text is as absent as one that never was."""
+    for text in owned_by(user):
+        if name_of(text) == name:
+            return text
+    raise Http404
+
+
+def find_source(name: str, user: User | AnonymousUser) -> Source:
+    if (slug := name.strip().lower()) in synthetic_corpora():
+        return shelf.example_source(slug)
+    text = find_text(name, user)
+    return Source(
+        name,
+        text.title,
+        text.digest,
+        # Punctuation can join many words into what was counted as one.
+        max(text.words, text.length // 12),
+        lambda: zlib.decompress(text.compressed).decode(),
+    )
+
+
+def delete(text: Text, user: User) -> None:
+    """Its models go too, unless someone else has supplied the same text."""
+    runs.cancel(runs.active_for(user).filter(digest=text.digest), user)
+    text.delete()
+    runs.discard(runs.without_a_text().filter(digest=text.digest))
+
+
+def merge_guest(guest: User, user: User, **_: object) -> None:
+    owned_by(guest).exclude(
+        digest__in=list(owned_by(user).values_list("digest", flat=True))
+    ).update(owner=user)
+    user.lab_runs.add(*guest.lab_runs.all())

@@ -1,0 +1,134 @@
+"""The labs' pages. Everything that a lab shows follows from its address."""
+
+from contextlib import suppress
+from itertools import islice
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from engine.numerics.vectors import WordVectors
+from engine.pages.labs import catalogue, limits, runs, texts
+from engine.pages.labs.base import Lab
+from engine.pages.labs.page import LabPage
+from engine.pages.visitors import keeps_work
+from engine.sheet.refusal import Refusal
+
+LIMITS = {
+    "words": limits.WORDS,
+    "megabytes": limits.TEXT_BYTES // 10**6,
+    "texts": limits.TEXTS_EACH,
+    "minutes": limits.SECONDS // 60,
+    "gigabytes": limits.MEMORY_BYTES // 10**9,
+    "jobs": limits.JOBS_EACH,
+    "run_days": limits.RUNS_KEPT.days,
+    "text_days": limits.TEXTS_KEPT.days,
+}
+private = cache_control(private=True, no_cache=True)
+
+
+@require_safe
+def index(request: HttpRequest) -> HttpResponse:
+    return render(request, "labs/index.html", {"labs": catalogue.LABS.values(), "limits": LIMITS})
+
+
+@keeps_work
+@private
+@require_http_methods(["GET", "HEAD", "POST"])
+def lab(request: HttpRequest, name: str) -> HttpResponse:
+    """A POST queues the models that the address asks for."""
+    page = LabPage.of(request, name)
+    if request.method == "POST":
+        return _train(request, page)
+    response = render(request, "labs/lab.html", page.context() | {"limits": LIMITS})
+    response["HX-Replace-Url"] = page.url()
+    return response
+
+
+def _train(request: HttpRequest, page: LabPage) -> HttpResponse:
+    assert isinstance(request.user, User)
+    try:
+        runs.ask(page.source, page.recipes, request.user, page.now)
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+    return redirect(page.url())
+
+
+@private
+@require_safe
+def progress(request: HttpRequest, name: str) -> HttpResponse:
+    """Polled while models train. When one ends, the page is told to fetch its results."""
+    page = LabPage.of(request, name)
+    active = runs.in_progress(page.source, page.recipes, request.user, page.now)
+    response = render(request, "labs/progress.html", page.progress(active))
+    if str(len(active)) != request.GET.get("active"):
+        response["HX-Trigger"] = "trained"
+    return response
+
+
+@require_POST
+def cancel(request: HttpRequest, name: str) -> HttpResponse:
+    page = LabPage.of(request, name)
+    if isinstance(request.user, User):
+        runs.cancel(runs.active_for(request.user), request.user)
+    return redirect(page.url())
+
+
+@private
+@require_safe
+def export(request: HttpRequest, name: str) -> StreamingHttpResponse:
+    page, chosen = LabPage.of(request, name), request.GET.get("export")
+    for recipe in page.recipes:
+        if recipe.model == chosen:
+            trained = runs.standing(page.source, recipe, request.user, page.now).trained
+            if trained and isinstance(trained.model, WordVectors):
+                lines = trained.model.word2vec_lines()
+                return StreamingHttpResponse(
+                    iter(lambda: "".join(islice(lines, 500)), ""),
+                    content_type="text/plain; charset=utf-8",
+                    headers={"Content-Disposition": f'attachment; filename="{chosen}.txt"'},
+                )
+    raise Http404
+
+
+@keeps_work
+@private
+@require_http_methods(["GET", "HEAD", "POST"])
+def own_texts(request: HttpRequest, name: str) -> HttpResponse:
+    """Adding a text starts the lab's usual models on it."""
+    chosen, form = LabPage.of(request, name).lab, texts.TextForm()
+    if request.method == "POST":
+        assert isinstance(request.user, User)
+        if "delete" in request.POST:
+            with suppress(Http404):
+                doomed = texts.find_text(request.POST.get("delete", ""), request.user)
+                texts.delete(doomed, request.user)
+            return redirect(request.path)
+        form = texts.TextForm(request.POST, request.FILES)
+        if form.is_valid():
+            try:
+                return _add(request, request.user, chosen, form)
+            except Refusal as refusal:
+                form.add_error(None, refusal.message)
+    owned = [(text, texts.name_of(text)) for text in texts.owned_by(request.user)]
+    context = {"lab": chosen, "form": form, "texts": owned, "limits": LIMITS}
+    return render(request, "labs/texts.html", context)
+
+
+def _add(request: HttpRequest, user: User, lab: Lab, form: texts.TextForm) -> HttpResponse:
+    now = timezone.now()
+    corpus = texts.name_of(texts.keep(form, user, now))
+    source = texts.find_source(corpus, user)
+    return _train(request, LabPage(lab, source, {"corpus": corpus}, user, now))
+
+
+@require_safe
+def example_text(request: HttpRequest, name: str) -> HttpResponse:
+    source = LabPage.of(request, name).source
+    if not source.example:
+        raise Http404
+    return HttpResponse(source.read(), content_type="text/plain; charset=utf-8")

@@ -1,0 +1,226 @@
+"""The word-vector lab."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.numerics.subwords import character_ngrams
+from engine.numerics.vectors import DIMENSIONS, Model, NoVector, WordVectors
+from engine.pages.labs import base
+from engine.pages.labs.base import Column, Columns, Entry, Lab, Link, View, show_columns, words_in
+from engine.pages.labs.links import cosine_entry
+from engine.pages.labs.recipes import COMPILED, Recipe
+from engine.pages.labs.trained import Trained
+from engine.sheet.charts import Plane, Point
+from engine.sheet.figures import Role, Table
+from engine.sheet.reading import fields
+from engine.sheet.reading.labels import unknown
+from engine.sheet.refusal import Refusal, quote
+from engine.sheet.sheet import Sheet
+
+_MODELS = {model.value: model.label for model in Model}
+_OR_NONE = {"none": "None"} | _MODELS
+_SIZES = {"auto": "To suit the text"} | {str(size): str(size) for size in DIMENSIONS}
+_AUTO = "Blank suits the text."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    corpus: str = base.corpus_field("kingdom")
+    model: str = fields.choice("Model", {"ppmi": _MODELS["ppmi"]} | _MODELS, convention=False)
+    second: str = fields.choice(
+        "Beside it", {"skipgram": _MODELS["skipgram"]} | _OR_NONE, convention=False
+    )
+    third: str = fields.choice(
+        "And a third", {"fasttext": _MODELS["fasttext"]} | _OR_NONE, convention=False
+    )
+    dimension: str = fields.choice("Dimensions", _SIZES)
+    window: int = fields.whole("Window", 1, 10, default="5", convention=True)
+    epochs: int | None = fields.whole("Epochs", 1, 200, help=_AUTO, convention=True)
+    min_count: int | None = fields.whole("Least count", 1, 1000, help=_AUTO, convention=True)
+    negatives: int = fields.whole("Negative samples", 1, 20, default="5", convention=True)
+    seed: int = base.seed_field()
+    word: str | None = fields.line("Word")
+    top: int = fields.whole("How many", 1, 20, default="6")
+    analogy: str | None = fields.line("Three words: a is to b as c is to …", wide=True)
+    map: str | None = fields.line("Words to map", wide=True)
+    unseen: str | None = fields.line("A word that is not in the text")
+
+
+def recipes(inputs: Inputs) -> list[Recipe]:
+    """A setting that a model ignores is left out, so that changing it trains nothing again."""
+    return [
+        Recipe.of(
+            model,
+            dimension=None if inputs.dimension == "auto" else int(inputs.dimension),
+            window=None if model == "lsa" else inputs.window,
+            epochs=inputs.epochs if model in COMPILED else None,
+            negatives=inputs.negatives if model in COMPILED and model != "glove" else None,
+            min_count=inputs.min_count,
+            seed=inputs.seed,
+        )
+        for model in dict.fromkeys((inputs.model, inputs.second, inputs.third))
+        if model != "none"
+    ]
+
+
+def vectors_of(trained: Trained) -> WordVectors:
+    assert isinstance(trained.model, WordVectors)
+    return trained.model
+
+
+def suggest(trained: Trained) -> dict[str, str]:
+    """Common words, past the commonest, which are mostly grammar."""
+    space = vectors_of(trained)
+    usable = [word for word in space.words[:400] if space.vector(word).any()]
+    words = usable[min(100, len(usable) // 5) :] * 3
+    longest = max(words[:30], key=len)
+    return {
+        "word": words[0],
+        "analogy": " ".join(words[:3]),
+        "map": " ".join(dict.fromkeys(words[:16])),
+        "unseen": longest + "ish",
+    }
+
+
+def _each_model(
+    models: Sequence[Trained],
+    words: Sequence[str],
+    field: str,
+    ask: Callable[[WordVectors], list[Entry]],
+) -> list[Column]:
+    """One model's silence is a finding. If all are silent, the words are refused."""
+    columns = []
+    for trained in models:
+        space = vectors_of(trained)
+        try:
+            entries = ask(space)
+        except NoVector as silence:
+            columns.append(Column(trained.label, note=f"No vector. {silence}"))
+        else:
+            built = ", ".join(quote(word) for word in words if word not in space)
+            note = built and f"Not in the vocabulary, so built from n-grams: {built}."
+            columns.append(Column(trained.label, entries, note))
+    if not any(column.entries for column in columns):
+        space = vectors_of(models[0])
+        if missing := [word for word in words if word not in space]:
+            raise Refusal(unknown(space.words[:5000], missing[0], "the vocabulary"), field)
+        raise Refusal(columns[0].note or "The vocabulary has no other words to offer.", field)
+    return columns
+
+
+def _show_neighbours(
+    sheet: Sheet, key: str, word: str, top: int, field: str, models: Sequence[Trained]
+) -> None:
+    def ask(space: WordVectors) -> list[Entry]:
+        return [
+            cosine_entry(near, space.vector(word), space.vector(near), {"word": near})
+            for near, _ in space.neighbours(word, top)
+        ]
+
+    columns = _each_model(models, [word], field, ask)
+    title = f"The words nearest {quote(word)}"
+    show_columns(sheet, Columns(key=key, title=title, heads=("Word", "Cosine"), columns=columns))
+
+
+def neighbours(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    (word,) = words_in(inputs.word, "word", 1, 1)
+    _show_neighbours(sheet, "neighbours", word, inputs.top, "word", models)
+
+
+def analogy(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    a, b, c = words = words_in(inputs.analogy, "analogy", 3, 3)
+
+    def ask(space: WordVectors) -> list[Entry]:
+        answers = space.analogy(a, b, c, 3)
+        u, v, w = (vector / np.linalg.norm(vector) for vector in map(space.vector, words))
+        return [cosine_entry(word, v - u + w, space.vector(word)) for word, _ in answers]
+
+    figure = Columns(
+        key="analogy",
+        title=f"{quote(a)} is to {quote(b)} as {quote(c)} is to …",
+        note=f"The other words nearest {b} − {a} + {c}, each of the three at length 1.",
+        heads=("Word", "Cosine"),
+        columns=_each_model(models, words, "analogy", ask),
+    )
+    show_columns(sheet, figure)
+
+
+def word_map(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    words = list(dict.fromkeys(words_in(inputs.map, "map", 2, 40)))
+    sheet.whole["map"] = []
+    for number, trained in enumerate(models, 1):
+        space = vectors_of(trained)
+        known = [w for w in words if (w in space or space.subwords(w)) and space.vector(w).any()]
+        if len(known) < 2:
+            continue
+        places = dict(zip(known, space.projection(known).tolist(), strict=True))
+        missing = ", ".join(word for word in words if word not in places)
+        plane = Plane(
+            key=f"map.{number}",
+            title=trained.label,
+            note=f"The two directions, of {space.dimension}, in which these words differ most."
+            + (missing and f" No vector: {missing}."),
+            points=[
+                Point(word, x, y, Role.CHOSEN if word == inputs.word else Role.PLAIN)
+                for word, (x, y) in places.items()
+            ],
+        )
+        sheet.show(plane)
+        sheet.whole["map"].append(places)
+    if not sheet.whole["map"]:
+        raise Refusal("A map needs two different words that are in the vocabulary.", "map")
+
+
+def unseen_word(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
+    (word,) = words_in(inputs.unseen, "unseen", 1, 1)
+    space = next((s for s in map(vectors_of, models) if s.model is Model.FASTTEXT), None)
+    if space is None:
+        raise Refusal("Only fastText has vectors for unseen words: choose it above.", "unseen")
+    if word in space:
+        raise Refusal(f"{quote(word)} is in the vocabulary. Try a word that is not.", "unseen")
+    if len(word) > 30:
+        raise Refusal("Try a word of 30 letters or fewer.", "unseen")
+    if not (parts := space.subwords(word)):
+        raise Refusal(f"No word of the text shares an n-gram with {quote(word)}.", "unseen")
+    cut, vector = character_ngrams(word, *space.ngram_lengths), space.vector(word)
+    units = min(base.SHOWN_UNITS, space.dimension)
+    table = Table(
+        key="unseen.parts",
+        title=f"A vector for {quote(word)}",
+        note=f"The mean of its known n-grams: the first {units} of {space.dimension} dimensions.",
+        rows=[*(ngram for ngram, _ in parts), "mean"],
+        columns=[str(unit + 1) for unit in range(units)],
+        values=[row[:units].tolist() for row in (*(row for _, row in parts), vector)],
+        heated=(len(parts), units),
+        places=2,
+    )
+    sheet.show(table)
+    counts = [
+        Entry("in the word", len(cut), Link("subwords", {"word": word})),
+        Entry("also in the text", len(parts)),
+    ]
+    title, columns = f"The n-grams of {quote(word)}", [Column("fastText", counts)]
+    show_columns(
+        sheet, Columns(key="ngrams", title=title, heads=("N-grams", "Count"), columns=columns)
+    )
+    sheet.whole["vector"] = vector.tolist()
+    _show_neighbours(sheet, "unseen", word, 4, "unseen", models)
+
+
+LAB = Lab(
+    "word-vectors",
+    "Word vectors",
+    "Train up to three models on one text, and compare their neighbours, analogies and maps.",
+    Inputs,
+    recipes,
+    suggest,
+    (
+        View("neighbours", "Nearest neighbours", ("word", "top"), neighbours),
+        View("analogy", "Analogies", ("analogy",), analogy),
+        View("map", "A map", ("map",), word_map),
+        View("unseen", "An unseen word", ("unseen",), unseen_word),
+        View("loss", "The loss", (), base.loss_curves),
+    ),
+)

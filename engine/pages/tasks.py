@@ -1,0 +1,60 @@
+"""What the task worker does for the labs."""
+
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django.db import IntegrityError
+from django.utils import timezone
+from django_tasks import task
+
+from engine.pages.labs import child, shelf
+from engine.pages.labs.recipes import Recipe
+from engine.pages.models import Piece, Run, Text
+
+SHORT_QUEUE, LONG_QUEUE = "default", "long"
+_PIECE_BYTES = 1_000_000
+
+
+class Unwanted(Exception):
+    """The run has been cancelled, or given up for lost."""
+
+
+@task()
+def train_run(run_id: int) -> None:
+    """Every write is conditional on the run's state, so a cancelled run is never revived."""
+    waiting = Run.objects.filter(pk=run_id, state=Run.State.WAITING)
+    running = Run.objects.filter(pk=run_id, state=Run.State.RUNNING)
+
+    def report(**changes: Any) -> None:
+        if not running.update(heard=timezone.now(), **changes):
+            raise Unwanted
+
+    run = waiting.first()
+    if not run or not waiting.update(state=Run.State.RUNNING, heard=timezone.now()):
+        return
+    try:
+        # A piece fails to be stored if its run was deleted a moment before.
+        with suppress(Unwanted, IntegrityError):
+            _train(run, report)
+    except child.Failed as failure:
+        running.update(state=Run.State.FAILED, problem=str(failure))
+    finally:
+        running.update(state=Run.State.FAILED, problem="The server could not finish this run.")
+
+
+def _train(run: Run, report: Callable[..., None]) -> None:
+    if run.example:
+        text = shelf.example_source(run.example).read()
+    elif stored := Text.objects.filter(digest=run.digest).first():
+        text = zlib.decompress(stored.compressed).decode()
+    else:
+        raise child.Failed("The text has been deleted.")
+    result = child.train_apart(
+        text, Recipe(run.model, run.options), lambda done, curve: report(done=done, curve=curve)
+    )
+    for number, start in enumerate(range(0, len(result), _PIECE_BYTES)):
+        report()
+        Piece.objects.create(run=run, number=number, data=result[start : start + _PIECE_BYTES])
+    report(state=Run.State.DONE, done=1, size=len(result))
