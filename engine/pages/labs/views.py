@@ -81,18 +81,16 @@ def cancel(request: HttpRequest, name: str) -> HttpResponse:
 @private
 @require_safe
 def export(request: HttpRequest, name: str) -> StreamingHttpResponse:
-    page, chosen = LabPage.of(request, name), request.GET.get("export")
-    for recipe in page.recipes:
-        if recipe.model == chosen:
-            trained = runs.standing(page.source, recipe, request.user, page.now).trained
-            if trained and isinstance(trained.model, WordVectors):
-                lines = trained.model.word2vec_lines()
-                return StreamingHttpResponse(
-                    iter(lambda: "".join(islice(lines, 500)), ""),
-                    content_type="text/plain; charset=utf-8",
-                    headers={"Content-Disposition": f'attachment; filename="{chosen}.txt"'},
-                )
-    raise Http404
+    page, chosen = LabPage.of(request, name), request.GET.get("export", "")
+    trained = page.models.get(chosen)
+    if not trained or not isinstance(trained.model, WordVectors):
+        raise Http404
+    lines = trained.model.word2vec_lines()
+    return StreamingHttpResponse(
+        iter(lambda: "".join(islice(lines, 500)), ""),
+        content_type="text/plain; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="{chosen}.txt"'},
+    )
 
 
 @keeps_work
