@@ -96,7 +96,7 @@ class Window:
         return wrong
 
     def text(self, at: int) -> str:
-        return self.corpus.words[self.corpus.ids[at]]
+        return self.corpus.words[int(self.corpus.ids[at])]
 
     def place(self, at: int) -> str:
         return f"line {self.corpus.line_of[at] + 1}, word {at - self.line(at).start + 1}"

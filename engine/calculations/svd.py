@@ -216,13 +216,13 @@ def draw(rng: Random) -> Problem:
 
 
 _TOPICS = """\
-,d1,d2,d3,d4,d5,d6
-ship,2,0,1,0,0,0
-boat,0,2,0,0,0,0
-sea,1,2,2,0,0,0
-trip,0,1,1,1,0,1
-train,0,0,0,2,1,2
-rail,0,0,0,1,2,0"""
+,d1,d2,d3,d4,d5
+ship,2,0,1,0,0
+boat,0,2,0,0,0
+sea,1,2,2,0,0
+trip,0,1,1,1,1
+train,0,0,0,3,1
+rail,0,0,0,1,2"""
 
 CALCULATION = Calculation(
     name="svd",
@@ -240,7 +240,7 @@ CALCULATION = Calculation(
             {"table": _TOPICS, "word": "ship", "other": "boat"},
         ),
         from_corpus("drinks", matrix="window", weights="ppmi", word="tea", other="coffee"),
-        from_corpus("pets", word="cat", other="dog", extra="the fox chased a hen"),
+        from_corpus("pets", extra="the fox chased a hen"),
         Example("choose-k", "Choosing k", {"singular_values": "9 5 3 2 1", "variance": "80%"}),
     ),
 )

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from engine.calculations.shared.cosines import cosine_rule, cosine_steps
 from engine.calculations.shared.counts import shown_indices
-from engine.numerics.svd import decompose
+from engine.numerics.svd import Matrix, decompose
 from engine.numerics.weights import Floats
 from engine.sheet.arithmetic import Number, number
 from engine.sheet.boxes import sym
@@ -25,9 +26,14 @@ MOST_DIMENSIONS, MOST_PLOTTED = 10, 30
 Pair = tuple[int, int]
 
 
-def _cleaned(values: Floats) -> Floats:
+def _cleaned(values: Matrix) -> Floats:
     """Without the rounding errors that stand where exact arithmetic gives 0."""
     return np.where(abs(values) > NOISE * abs(values).max(), values, 0.0)
+
+
+@lru_cache(maxsize=4)  # choosing another word or k asks for the same matrix again
+def _decomposed(cells: bytes, rows: int) -> tuple[Floats, ...]:
+    return tuple(map(_cleaned, decompose(np.frombuffer(cells).reshape(rows, -1))))
 
 
 def _directions(vectors: Floats) -> Floats:
@@ -51,7 +57,7 @@ class Factors:
     def of(
         cls, words: Sequence[str], contexts: Sequence[str], frequencies: Floats, x: Floats
     ) -> "Factors":
-        return cls(words, contexts, frequencies, x, *map(_cleaned, decompose(x)))
+        return cls(words, contexts, frequencies, x, *_decomposed(x.tobytes(), len(x)))
 
     @property
     def singular_values(self) -> list[Number]:
@@ -62,7 +68,7 @@ class Factors:
 
     def choose(self, vectors: Floats, word: int | None, other: int | None) -> Pair:
         """The words to compare. Left blank, they are a pair that the cut brings together."""
-        usable = vectors.any(axis=1) & self.x.any(axis=1)
+        usable = np.asarray(vectors.any(axis=1) & self.x.any(axis=1))
         for field, i in (("word", word), ("other", other)):
             if i is not None and not usable[i]:
                 problem = f"The kept vector of {quote(self.words[i])} is zero, so it has no cosine."
@@ -71,8 +77,8 @@ class Factors:
         firsts, seconds = (common[usable[common]] if i is None else [i] for i in (word, other))
         before, after = (d[firsts] @ d[seconds].T for d in map(_directions, (self.x, vectors)))
         score = (after - before / 4 - 9 * np.equal.outer(firsts, seconds)).round(9)
-        i, j = np.unravel_index(np.argmax(score), score.shape)
-        return int(firsts[i]), int(seconds[j])
+        best = np.unravel_index(np.argmax(score), score.shape)
+        return int(firsts[best[0]]), int(seconds[best[1]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,11 +90,11 @@ class View:
     scaled: bool
     pair: Pair
 
-    @property
+    @cached_property
     def rows(self) -> list[int]:
         return shown_indices(self.factors.frequencies, *self.pair)
 
-    @property
+    @cached_property
     def columns(self) -> list[int]:
         return shown_indices(abs(self.factors.x[list(self.pair)]).sum(axis=0))
 
@@ -202,12 +208,12 @@ class View:
             cells = [table.cell(i, j) for j in range(len(table.columns))]
             short.append(given(sym("{}", name), vectors[r].tolist(), cells=cells))
         sheet.step(
-            "cosine_before", "Compare their rows before the cut", "before", cosine_rule(*long),
+            "cosine_before", "Compare their rows before the cut", "cos_before", cosine_rule(*long),
             "Here two words are alike only if they share columns. The steps below compare the "
             "short vectors, in which words can also be alike through their neighbours.",
         )  # fmt: skip
         cosine_steps(sheet, *short)
-        sheet.headline.append("cosine")
+        sheet.headline += ["cosine_before", "cosine"]
         a, b = (write_vector(vector.values()) for vector in short)
         typed = {"a": a, "b": b, "name_a": first, "name_b": second}
         sheet.onward.append(Onward("See the angle between them", "cosine", lambda: typed))

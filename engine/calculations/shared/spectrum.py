@@ -39,9 +39,9 @@ ONE_SHORT = Mistake(
 
 @dataclass(frozen=True, kw_only=True)
 class Cut:
-    k: int | None = fields.whole("Dimensions to keep, k", 1, picked=True)
+    k: int | None = fields.whole("Dimensions, k", 1, help="2 if both are blank.", picked=True)
     variance: Fraction | None = fields.number(
-        "Or the variance to capture", 0, 1, help="Such as 0.8 or 80%."
+        "Or variance", 0, 1, help="The share to capture, such as 80%.", picked=True
     )
     share: str = fields.choice("Variance is a share of", _SHARES)
 
@@ -98,7 +98,7 @@ def _choose(sheet: Sheet, terms: list[Expr], whole: Expr, target: Expr, k: int) 
     sizes = range(first + 1, min(first + MOST_SHOWN, len(terms)) + 1)
     running = stack(beware(total(terms[:n]), {LAST_ONLY: terms[n - 1]}) for n in sizes)
     shares = sheet.step(
-        "shares", "Find the share for each k", "s", written("running-total", running) / whole,
+        "shares", "Find the share for each k", "s", written("running-sum", running) / whole,
         "Each is the total so far, as a share of the whole.",
         labels=[f"k = {n}" for n in sizes],
     )  # fmt: skip

@@ -41,7 +41,7 @@ def _chart(figure: charts.Plane, found: list[charts.Point], width: int) -> dict[
 
     labels = Labels((left + 1, TOP, width, TOP + up), SMALL_TYPE if len(found) > CROWD else 1)
     ends = [figure.points[i] for i in figure.angle or ()]
-    arc = _arc(ends, (x(0), y(0)), figure.angle_label, labels) if ends else None
+    arc = _arc(ends, x, y, figure.angle_label, labels) if ends else None
     return scales.grid(x, y, on_x, on_y) | {
         "width": width,
         "height": TOP + up + BELOW,
@@ -52,20 +52,26 @@ def _chart(figure: charts.Plane, found: list[charts.Point], width: int) -> dict[
 
 
 def _arc(
-    ends: list[charts.Point], origin: Point, label: str, labels: Labels
+    ends: list[charts.Point], x: Axis, y: Axis, label: str, labels: Labels
 ) -> dict[str, Any] | None:
     if not all(scales.drawable(p.x, p.y) and (p.x or p.y) for p in ends):
         return None
+    origin, tips = (x(0), y(0)), [(x(p.x), y(p.y)) for p in ends]
+    shorter = min(math.dist(origin, tip) for tip in tips)
     first, second = (math.atan2(-size(p.y), size(p.x)) for p in ends)
     turn = math.remainder(second - first, math.tau)
 
-    def at(share: float, radius: float = ARC) -> Point:
+    # A narrow angle is marked further out, where its label fits between the arrows.
+    arc = round(max(ARC, min(13 / max(abs(turn) / 2, 0.01), 0.85 * shorter, 3 * ARC)))
+
+    def at(share: float, radius: float = arc) -> Point:
         angle = first + share * turn
         return origin[0] + radius * math.cos(angle), origin[1] + radius * math.sin(angle)
 
-    for share in (0, 1):
-        labels.avoid_line(origin, at(share, 5 * ARC))
+    for tip in tips:
+        labels.avoid_line(origin, tip)
+        labels.avoid(*tip, 8)
     return {
-        "path": f"M{points(origin, at(0))} A{ARC},{ARC} 0 0 {int(turn > 0)} {points(at(1))}Z",
+        "path": f"M{points(origin, at(0))} A{arc},{arc} 0 0 {int(turn > 0)} {points(at(1))}Z",
         "label": labels.place(label, at(0.5), first + turn / 2),
     }

@@ -147,7 +147,7 @@ def marks(found: Sequence[charts.Point], x: Axis, y: Axis, labels: Labels) -> li
     for point in sorted(found, key=lambda p: order.index(p.role)):
         at = (x(point.x), y(point.y))
         start = (x(point.start[0]), y(point.start[1])) if point.start else at
-        mark = {"point": point, "x": at[0], "y": at[1], "heading": 0, "says": says(point)}
+        mark: dict[str, Any] = {"point": point, "x": at[0], "y": at[1], "says": says(point)}
         if math.dist(start, at) > 3:
             labels.avoid_line(start, at)
             heading = math.atan2(at[1] - start[1], at[0] - start[0])
@@ -157,7 +157,9 @@ def marks(found: Sequence[charts.Point], x: Axis, y: Axis, labels: Labels) -> li
         drawn.append(mark)
     for mark in drawn:
         point, at = mark["point"], (mark["x"], mark["y"])
-        mark["label"] = labels.place(point.label, at, mark["heading"], point.role is Role.CHOSEN)
+        mark["label"] = labels.place(
+            point.label, at, mark.get("heading", 0), point.role is Role.CHOSEN
+        )
     return drawn[::-1]
 
 
