@@ -70,7 +70,7 @@ def _arc(
 
     for tip in tips:
         labels.avoid_line(origin, tip)
-        labels.avoid(*tip, 8)
+        labels.avoid(*tip)
     return {
         "path": f"M{points(origin, at(0))} A{arc},{arc} 0 0 {int(turn > 0)} {points(at(1))}Z",
         "label": labels.place(label, at(0.5), first + turn / 2),
