@@ -48,7 +48,7 @@ def _post(name: str, scale: float) -> partial[Any]:
 
 
 def _answers(task: Task, scale: float) -> dict[str, str]:
-    boxes = {}
+    boxes: dict[str, str] = {}
     for step in task.exercise.steps:
         if isinstance(step, Step):
             boxes |= {x.address: f"{scale * float(x.value):.4f}" for x in step.expr.scalars()}

@@ -100,7 +100,8 @@ class Layout:
             key: self.exercise.hints(key)[:count] for key, count in Counter(task.hints).items()
         }
         if task.finished_at:
-            return self.exercise.boxes(self.marks, typed=task.typed, marks=self.marks, locked=True)
+            judged = {k: mark for k, mark in self.marks.items() if mark.verdict != Verdict.INVALID}
+            return self.exercise.boxes(judged, typed=task.typed, marks=judged, locked=True)
         return self.exercise.boxes(
             self.blank, self.worked, typed=task.typed, marks=self.marks, hints=hints
         )

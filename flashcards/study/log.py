@@ -44,8 +44,9 @@ def last_undoable(learner: Learner, today: date) -> Event | None:
     """The last step taken with a card. A skill's rating is the marker's, so it always stands."""
     if not learner.pk:
         return None
-    standing = Event.objects.filter(user=learner.pk, day=today, undoes=None, undone_by=None)
-    return standing.filter(skill="").order_by("id").last()
+    standing = Event.objects.filter(user=learner.pk, day=today, skill="", undone_by=None)
+    # Given `undoes=None` instead, SQLite takes that unique index and reads everyone's whole log.
+    return standing.exclude(action=Action.UNDO).order_by("id").last()
 
 
 @transaction.atomic

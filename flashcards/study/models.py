@@ -132,6 +132,7 @@ class Schedule(AboutItem):
         indexes = [
             models.Index(fields=["user", "due_day"], name="schedule_by_due_day"),
             models.Index(fields=["user", "first_day"], name="schedule_by_first_day"),
+            models.Index(fields=["user", "early_day"], name="schedule_by_early_day"),
         ]
 
     def __str__(self) -> str:

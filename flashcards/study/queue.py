@@ -5,7 +5,6 @@ from datetime import date, datetime
 from functools import cached_property
 
 from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
-from django.db.models.expressions import Combinable
 from django.db.models.functions import Coalesce
 
 from engine.calculations import NAMES
@@ -67,7 +66,7 @@ class Queue:
         return self.own.filter(Q(card=None) | self._of_these_cards)
 
     @cached_property
-    def planned_day(self) -> Combinable:
+    def planned_day(self) -> Coalesce | F:
         """The day on which a schedule next comes up."""
         return Coalesce("early_day", "due_day") if self.exam else F("due_day")
 
@@ -75,13 +74,19 @@ class Queue:
     def due(self) -> QuerySet[Schedule]:
         ready = Q(due_day__lte=self.today)
         if self.exam:
-            ready |= Q(early_day__lte=self.today)
+            # Naming the user on each side lets the database use an index for each.
+            mine = Q(user=self.learner.pk)
+            ready = (mine & ready) | (mine & Q(early_day__lte=self.today))
         return self.schedules.filter(ready, ~set_aside(self.today))
 
     @cached_property
     def unseen(self) -> QuerySet[Card]:
         taken = self.own.filter(Q(first_day__isnull=False) | set_aside(self.today))
         return self.cards.filter(~Exists(taken.filter(card=OuterRef("pk"))))
+
+    @cached_property
+    def unseen_count(self) -> int:
+        return self.unseen.count()
 
     @cached_property
     def _introduced(self) -> int:
@@ -92,7 +97,7 @@ class Queue:
         """The learner's limit, or more if their exam needs it. It is shared by all decks."""
         if not self.exam:
             return self.learner.new_per_day
-        needed = self.exam.pace(self.unseen.count() + self._introduced, self.today)
+        needed = self.exam.pace(self.unseen_count + self._introduced, self.today)
         return max(self.learner.new_per_day, needed)
 
     @cached_property
@@ -106,9 +111,10 @@ class Queue:
         """The skills still to be introduced today: those of cards learnt on an earlier day."""
         if not self.with_skills or not (self.learner.new_per_day or self.exam):
             return []
-        learnt = self.card_schedules.filter(phase=Phase.REVIEW, first_day__lt=self.today)
-        used = learnt.exclude(card__calculations="").values_list("card__calculations", flat=True)
-        ready = {name for names in used.distinct() for name in skills_in(names)}
+        learnt = self.own.filter(card=OuterRef("pk"), phase=Phase.REVIEW, first_day__lt=self.today)
+        with_demos = self.cards.exclude(calculations="").filter(Exists(learnt)).order_by()
+        used = with_demos.values_list("calculations", flat=True).distinct()
+        ready = {name for names in used for name in skills_in(names)}
         if not ready:
             return []
         skills = list(self.own.filter(card=None))

@@ -1,5 +1,11 @@
+from dataclasses import asdict
+from random import Random
+
 import pytest
 
+from engine.calculations import NAMES
+from engine.calculations.problems import draw_problem
+from engine.sheet.sheet import Step
 from flashcards.practice.drawing import next_task, support_after
 from flashcards.practice.layout import Layout
 from flashcards.practice.mistakes import to_target
@@ -123,3 +129,23 @@ def test_a_repeated_mistake_is_targeted_until_a_problem_aimed_at_it_is_solved(le
     assert next_task(learner.pk, "ppmi", NOON).target == "natural-log"
     move(learner, make_task(learner.user, target="natural-log"), RIGHT, now=NOON + DAY)
     assert to_target(learner.pk) == {}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_digits_that_the_page_asks_for_solve_a_problem_at_every_level(learner, name):
+    for support in (Support.SOME_STEPS, Support.ALL_STEPS, Support.ANSWER):
+        problem = asdict(draw_problem(name, Random(support.value)))
+        task = Task(calculation=name, key=support.name, support=support, at=NOON, **problem)
+        form = {}
+        for step in task.exercise.steps:
+            if isinstance(step, Step):
+                form |= {f"answer:{x.address}": three_digits(x.value) for x in step.expr.scalars()}
+            else:
+                form[f"answer:{step.key}"] = step.text
+        assert Layout(task).next_hint()
+        play(learner, task, Move.CHECK, Layout(task).read(form), version=0, now=NOON)
+        assert task.result == Result.CLEAN, (problem, task.tries.get().marks)
+
+
+def three_digits(value):
+    return str(int(value)) if value == int(value) else f"{float(value):#.3g}".rstrip(".")

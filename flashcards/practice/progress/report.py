@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from django.db.models import Count
-
 from flashcards.decks.models import Card
 from flashcards.practice.mistakes import Common, card_about, commonest
 from flashcards.practice.models import MistakeMade
@@ -37,17 +35,15 @@ class Report:
         return self.queue.learner.pk or 0
 
     @cached_property
-    def _memories(self) -> list[tuple[str, date, float, int]]:
-        """Cards with the same history have the same stability, so they are fetched as one."""
+    def _memories(self) -> list[tuple[str, date, float]]:
         started = self.queue.card_schedules.filter(last_day__isnull=False)
-        alike = started.values_list("card__topic", "last_day", "stability").annotate(Count("pk"))
-        return list(alike)  # type: ignore[arg-type]
+        return list(started.values_list("card__topic", "last_day", "stability"))
 
     def _remembered(self, day: date) -> dict[str, float]:
         """By topic, how many cards FSRS expects to be recalled that day with no more study."""
         expected: dict[str, float] = defaultdict(float)
-        for topic, last_day, stability, cards in self._memories:
-            expected[topic] += cards * recall(stability, (day - last_day).days)
+        for topic, last_day, stability in self._memories:
+            expected[topic] += recall(stability, (day - last_day).days)
         return expected
 
     @cached_property

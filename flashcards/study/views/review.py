@@ -113,7 +113,7 @@ def _next(request: HttpRequest, scope: Scope, queue: Queue, last: Event | None) 
         "queue": queue,
         "last": last,
         "has_cards": scope.cards.exists(),
-        "unseen": queue.unseen.count(),
+        "unseen": queue.unseen_count,
         "next_due": queue.next_due(),
         "set_aside": queue.card_schedules.filter(set_aside(queue.today)).count(),
     }
