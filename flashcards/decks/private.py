@@ -26,8 +26,8 @@ class PrivateDeckForm(DeckForm):
 
     def clean(self) -> None:
         super().clean()
-        if self.instance.pk:
-            del self.cleaned_data["position"]
+        position = self.cleaned_data.pop("position")
+        self.instance.position = self.instance.position or position
         others = Deck.objects.filter(owner=self.instance.owner).exclude(pk=self.instance.pk)
         if others.filter(title=self.cleaned_data.get("title")).exists():
             self.add_error("title", "You already have a deck with this title.")

@@ -6,6 +6,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.db.models import Q
 
+from engine.calculations import calculations
 from engine.sheet.refusal import Refusal
 from flashcards.decks.access import may_share
 from flashcards.decks.models import Deck
@@ -14,6 +15,7 @@ from flashcards.exchange.limits import MAX_FILE, MAX_PASTE, MB
 from flashcards.exchange.models import Upload
 
 SHARED, PRIVATE = "shared", "private"
+MOST_VARIANTS_HERE = 100
 
 
 class ImportForm(forms.Form):
@@ -108,3 +110,16 @@ class ImportForm(forms.Form):
             self.found = self.upload.read()
         except Refusal as refusal:
             self.add_error("file" if file else "text", str(refusal))
+
+
+class VariantsForm(forms.Form):
+    calculation = forms.ChoiceField(
+        choices=lambda: [(each.name, each.title) for each in calculations()]
+    )
+    count = forms.IntegerField(
+        label="How many",
+        initial=20,
+        min_value=1,
+        max_value=MOST_VARIANTS_HERE,
+        help_text=f"Up to {MOST_VARIANTS_HERE}. The export_variants command makes more.",
+    )

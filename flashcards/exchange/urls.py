@@ -10,6 +10,7 @@ urlpatterns = [
     path("decks/<slug:slug>/export/<slug:format>/", exports.deck_file, name="file"),
     path("decks/<slug:slug>/sheet/", exports.sheet, name="sheet"),
     re_path(r"^media/(?P<name>[0-9a-f]{32}\.[a-z0-9]{3,4})$", exports.media_file, name="media"),
+    path("moodle/", exports.variants, name="variants"),
     path("account/", exports.account, name="account"),
     path("account/data/", exports.my_data, name="my_data"),
 ]

@@ -45,8 +45,11 @@ class PanelForm(forms.Form):
         steps = {"": "The final answer"}
         if name in choices:
             prefix = f"{prefix}-inputs"
-            data = _prefixed(prefix, typed.inputs) if bound else None
-            self.inputs = demos.inputs_form(name, data, initial=typed.inputs, prefix=prefix)
+            # A menu with no value would show, and then save, its first choice instead.
+            fields = demos.named(name).fields.items()
+            inputs = {key: each.default for key, each in fields if each.choices} | {**typed.inputs}
+            data = _prefixed(prefix, inputs) if bound else None
+            self.inputs = demos.inputs_form(name, data, initial=inputs, prefix=prefix)
             with suppress(Refusal):
                 steps |= demos.focus_choices(demos.Panel(name, typed.inputs))
         # A value that is no longer offered stays in view, to be refused rather than lost.

@@ -81,8 +81,11 @@ def _read_text(data: bytes, suffix: str, options: Options) -> Found:
     text = (
         UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
     )
-    if text is None or "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
+    if text is None or text.startswith(("%PDF-", "{\\rtf")):
         raise Refusal(f"This kind of file cannot be read. {_READABLE}")
+    if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise Refusal(f"This is not text: line {line} has a NUL character. {_READABLE}")
     text = re.sub("\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
     if not text.strip():
         raise Refusal("This is empty.")

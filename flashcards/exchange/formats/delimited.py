@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from engine.sheet.refusal import Refusal
@@ -83,10 +84,8 @@ def _rows(
             line = first_line + reader.line_num
     except csv.Error:
         # Only the file's last cell may be left open, as then no row is swallowed by it.
-        first, _, rest = text.split("\n", line - first_line)[-1].partition("\n")
-        last = next(csv.reader([f"{first}\n{rest}"], delimiter=separator)) if found else []
-        is_open = first.count('"') % 2 and '"' not in rest.replace('""', "")
-        if found and is_open and len(last) > 1 and separator not in rest:
+        tail = text.split("\n", line - first_line)[-1]
+        if found and (last := _left_open(tail, separator)):
             found.warn(
                 f"line {line}", "Its last cell has no closing quote. Check that it is whole."
             )
@@ -96,6 +95,15 @@ def _rows(
             'A quoted cell is not closed properly. Within quotes, write a quotation mark as "".',
             f"line {line}",
         ) from None
+
+
+def _left_open(tail: str, separator: str) -> list[str]:
+    """The cells of a last row that lacks only its closing quote."""
+    with suppress(csv.Error, ValueError):
+        (cells,) = csv.reader(io.StringIO(tail.rstrip() + '"'), delimiter=separator, strict=True)
+        if len(cells) > 1 and separator not in cells[-1].partition("\n")[2]:
+            return cells
+    return []
 
 
 def _bounded(rows: Iterator[Row]) -> list[Row]:
@@ -148,14 +156,18 @@ def _score(text: str, separator: str) -> tuple[bool, float, int, int]:
     has_header = any(header(cells) for cells in rows[:HEADER_WITHIN])
     # Nobody types a tab within a sentence, but a comma and a space is usually prose.
     weight = 4 if separator == "\t" else 1
-    count = weight * (len(whole) + (len(split) - len(whole)) / 10)
+    count: float = weight * len(whole)
     count -= sum(all(cell.startswith(" ") for cell in cells[1:]) for cells in whole) / 4
     alike = max(Counter(map(len, whole)).values(), default=0)
     return has_header, count, alike, -sum(map(len, whole))
 
 
 def _is_whole(cells: list[str]) -> bool:
-    return all(cells[0].count(left) <= cells[0].count(right) for left, right in ("()", "[]", "{}"))
+    first, rest = cells[0], "".join(cells[1:])
+    return not any(
+        first.count(left) > first.count(right) and rest.count(right) > rest.count(left)
+        for left, right in ("()", "[]", "{}")
+    )
 
 
 def write_csv(rows: list[list[str]]) -> bytes:

@@ -7,7 +7,7 @@ from functools import partial
 
 from engine.sheet.refusal import Refusal
 from flashcards.decks.records import MAX_TEXT_LENGTH
-from flashcards.exchange.formats.plain import from_plain
+from flashcards.exchange.formats.plain import from_plain, tidy
 from flashcards.exchange.formats.rich import from_html, looks_like_html
 from flashcards.exchange.found import Found, as_title, digest
 from flashcards.practice.quizzes import kinds
@@ -40,7 +40,7 @@ def escape(text: str) -> str:
 def read_gift(text: str) -> Found:
     found = Found()
     category: list[str] = []
-    for where, comments, source in _blocks(text):
+    for where, comments, source in _blocks(tidy(text)):
         if source.startswith("$CATEGORY:"):
             line, _, source = source.removeprefix("$CATEGORY:").partition("\n")
             names = (name.strip() for name in line.split("/"))

@@ -1,18 +1,20 @@
 r"""Plain text as Markdown that shows it as typed. Only \( \) and \[ \] keep a meaning."""
 
 import re
+import unicodedata
 
 # Neither kind of formula runs past another opener, which keeps a search linear.
 MATHS = r"\\\((?:[^\\]|\\[^()])*+\\\)|\\\[(?:[^\\]|\\[^\[\]])*+\\\]"
 _FORMULAS = re.compile(f"({MATHS})")
 _ESCAPES = re.compile(r"\\(?=[!-/:-@\[-`{-~]|\s*$)|&(?=#?\w+;)", re.MULTILINE)
+_UNSEEN = re.compile("\x1b\\[[\\d;]*m|[\x00-\x08\x0e-\x1b\xad\u200b]")
 _PAIRED = {"*": r"\*", "`": "`", "_": r"(?<![^\W_])_|_(?![^\W_])"}
 _BLOCK_SIGN = re.compile(r"^(?=#+(?:\s|$)|>|[-+*](?:\s|$)|[-|:][-|: \t]*$|~~~)", re.MULTILINE)
 _LIST_NUMBER = re.compile(r"^(\d{1,9})([.)])(?=\s|$)", re.MULTILINE)
 
 
 def from_plain(text: str) -> str:
-    lines = "\n".join(line.strip() for line in text.strip().splitlines())
+    lines = "\n".join(line.strip() for line in tidy(text).strip().splitlines())
     pieces = _FORMULAS.split(re.sub(r"\n{3,}", "\n\n", lines))
     # A lone asterisk, as in tf*idf, is not markup, and reads better without a backslash.
     signs = "".join(sign for sign in _PAIRED if lines.count(sign) > 1)
@@ -22,6 +24,11 @@ def from_plain(text: str) -> str:
         else:
             pieces[index] = escape_inline(piece, signs)
     return re.sub(r"(?<=[^\n])\n(?=[^\n])", "  \n", escape_line_starts("".join(pieces)))
+
+
+def tidy(text: str) -> str:
+    """Without what copying leaves behind unseen, so that a card is known when it comes again."""
+    return _UNSEEN.sub("", unicodedata.normalize("NFC", text)).replace("\xa0", " ")
 
 
 def escape_inline(text: str, signs: str = "*`_") -> str:

@@ -10,7 +10,13 @@ import nh3
 from markdownify import MarkdownConverter, chomp
 
 from engine.sheet.refusal import Refusal, quote
-from flashcards.exchange.formats.plain import MATHS, escape_inline, escape_line_starts, from_plain
+from flashcards.exchange.formats.plain import (
+    MATHS,
+    escape_inline,
+    escape_line_starts,
+    from_plain,
+    tidy,
+)
 from flashcards.exchange.found import TooMuch
 from flashcards.exchange.limits import MAX_FIELD
 
@@ -88,8 +94,9 @@ def from_html(source: str, warn: Callable[[str], None], locate: Locate = no_medi
     source = source.replace(STRESS, "<b>").replace(END_STRESS, "</b>")
     source = re.sub(r"\[sound:([^\[\]\"]+)\]", r'<img src="\1" alt="\1">', source)
     source = _NOT_A_TAG.sub("&lt;", source)
-    if "<" not in source:
-        return put_back(from_plain(html.unescape(source)))
+    # Most fields have no tag but the line break, and need no parser.
+    if "<" not in (lines := re.sub(r"<br ?/?>\n?", "\n", source)):
+        return put_back(from_plain(html.unescape(lines)))
     try:
         text = _Converter(warn, locate).convert(_CLEANER.clean(source))
     except RecursionError:
@@ -120,7 +127,7 @@ class _Converter(MarkdownConverter):
         self.warn, self.locate = warn, locate
 
     def escape(self, text: str, parent_tags: Any) -> str:
-        indent, end, words = chomp(re.sub(r"\s+", " ", text))
+        indent, end, words = chomp(re.sub(r"\s+", " ", tidy(text)))
         words = escape_inline(words)
         if parent_tags & {"td", "th"}:
             words = words.replace("|", r"\|")

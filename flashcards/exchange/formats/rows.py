@@ -35,7 +35,7 @@ def header(cells: list[str]) -> dict[str, int] | None:
     """The place of each known column, if these cells are a header."""
     columns: dict[str, int] = {}
     for index, cell in enumerate(cells):
-        if column := _COLUMNS.get(re.sub(r"[\W_]", "", cell[:40]).lower()):
+        if column := _column(cell):
             columns.setdefault(column, index)
     return columns if {"question", "answer"} <= columns.keys() else None
 
@@ -49,11 +49,23 @@ def read_rows(found: Found, rows: list[Row], joiner: str = "\n\n", **common: Any
         widths = Counter(_filled(cells) for _, cells in rows[:start])
         start = start if widths[_filled(rows[start][1])] < start else None
     if start is None:
+        _refuse_half_a_header(rows)
         _read_body(found, _under_two_columns(found, rows, joiner), ["question", "answer"], common)
         return
     for where, cells in rows[:start]:
         _title(found, where, cells)
     _read_body(found, rows[start + 1 :], rows[start][1], common, joiner)
+
+
+def _refuse_half_a_header(rows: list[Row]) -> None:
+    for where, cells in rows[:1]:
+        named = {_column(cell) for cell in cells if cell.strip()}
+        if len(named) > 1 and "" not in named:
+            raise Refusal("The header must name a question column and an answer column.", where)
+
+
+def _column(name: str) -> str:
+    return _COLUMNS.get(re.sub(r"[\W_]", "", name[:40]).lower(), "")
 
 
 def _filled(cells: list[str]) -> int:
@@ -71,6 +83,8 @@ def _under_two_columns(found: Found, rows: list[Row], joiner: str) -> list[Row]:
     if len(used) > 2 and len(rows) > 1 and numbers == [str(n + 1) for n in range(len(rows))]:
         found.warn("column 1", "It only numbers the rows, and is not used.")
         used = used[1:]
+    if len(used) > 2 and joiner.isspace():
+        found.warn("column 3", "There is no header, so columns after the second join the answer.")
     narrowed = []
     for where, cells in rows:
         question, *rest = [cells[i] for i in used if i < len(cells)] or [""]

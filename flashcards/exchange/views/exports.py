@@ -1,7 +1,10 @@
 """Downloads: a deck, its pictures and sounds, and a learner's own data."""
 
+from random import Random
+
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -9,11 +12,13 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from flashcards.decks.access import visible_decks
+from flashcards.decks.access import members_only, visible_decks
 from flashcards.exchange.exporting import FORMATS, Export
+from flashcards.exchange.forms import VariantsForm
 from flashcards.exchange.media import content_type
 from flashcards.exchange.models import Media, WaitingMedia
 from flashcards.exchange.personal import personal_data
+from flashcards.exchange.variants import gift_variants
 
 
 def download(response: HttpResponse, name: str) -> HttpResponse:
@@ -79,3 +84,17 @@ def my_data(request: HttpRequest) -> HttpResponse:
     data = personal_data(request.user, timezone.now())
     response = JsonResponse(data, json_dumps_params={"ensure_ascii": False, "indent": 1})
     return download(response, "workings-data.json")
+
+
+@require_safe
+@never_cache
+@members_only
+def variants(request: HttpRequest, user: User) -> HttpResponse:
+    if not user.is_staff:
+        raise PermissionDenied
+    form = VariantsForm(request.GET if "count" in request.GET else None, initial=request.GET.dict())
+    if not form.is_valid():
+        return render(request, "exchange/variants.html", {"form": form})
+    name = form.cleaned_data["calculation"]
+    text = gift_variants(name, form.cleaned_data["count"], Random())
+    return download(HttpResponse(text, "text/plain; charset=utf-8"), f"{name}.gift")

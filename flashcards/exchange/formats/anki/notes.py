@@ -95,7 +95,7 @@ def _field(tag: str, fields: Mapping[str, str], number: int, is_front: bool) -> 
 def file_under(found: Found, decks: Iterable[str]) -> dict[str, str]:
     """Title the import after the one top-level deck, and give each deck's topic within it."""
     paths = {name: re.split("::|\x1f", name) for name in decks}
-    roots = {path[0] for path in paths.values()}
+    roots = {path[0] for path in paths.values()} - {""}
     shared = int(len(roots) == 1)
     if shared and roots != {"Default"}:
         found.title = as_title(roots.pop())

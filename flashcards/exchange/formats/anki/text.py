@@ -42,6 +42,9 @@ def read_anki_text(text: str, separator: str = "") -> Found:
         values = [cell for i, cell in enumerate(cells) if i not in columns.values()]
         if cells[0].startswith("#") and not any(map(str.strip, cells[1:])):
             found.skip(where, f"{quote(cells[0])} is a comment.")
+        elif columns and len(cells) == 1:
+            stated = f"the file's settings give it columns split by {separator!r}"
+            found.skip(where, f"{quote(cells[0])} is one cell, but {stated}.")
         elif not rows and header(cells):
             found.skip(where, "It names the columns, and is not a card.")
         else:

@@ -1,0 +1,93 @@
+"""Importing simulated decks through the pages, at two sizes a factor of ten apart."""
+
+import csv
+import io
+import tracemalloc
+from collections.abc import Callable, Iterator
+from html import escape
+from time import perf_counter
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from benchmarks.web.harness import Row, visitor
+from flashcards.exchange.formats.anki.export import AnkiNote, write_package
+from flashcards.exchange.models import Upload
+
+Cards = list[tuple[str, str]]
+
+
+def _cards(count: int) -> Cards:
+    answer = "It weighs how often word {0} follows <s>,\nover the whole corpus."
+    return [
+        (
+            f"What does count {n} measure?",
+            answer.format(n) + rf" So \(p = \frac{{{n}}}{{N}}\)." * (n % 5 == 0),
+        )
+        for n in range(count)
+    ]
+
+
+def _text(cards: Cards) -> bytes:
+    numbered = enumerate(cards, 1)
+    return "".join(f"Question {n}\n{q}\n\nAnswer {n}\n{a}\n\n" for n, (q, a) in numbered).encode()
+
+
+def _csv(cards: Cards) -> bytes:
+    csv.writer(out := io.StringIO()).writerows(cards)
+    return out.getvalue().encode()
+
+
+def _apkg(cards: Cards) -> bytes:
+    notes = (
+        AnkiNote(
+            q, "", escape(q), escape(a).replace("\n", "<br>").replace("often", "<b>often</b>"), ()
+        )
+        for q, a in cards
+    )
+    return write_package("Simulated", notes, {})
+
+
+WRITERS: dict[str, Callable[[Cards], bytes]] = {"txt": _text, "csv": _csv, "apkg": _apkg}
+
+
+def _import(client: Client, name: str, data: bytes) -> tuple[float, float]:
+    """The seconds taken by the preview, and by the import."""
+    began = perf_counter()
+    client.post("/import/", {"file": SimpleUploadedFile(name, data)})
+    previewed = perf_counter()
+    response: Any = client.post(f"/import/{Upload.objects.get().pk}/")
+    if not response.url.startswith("/decks/"):
+        raise RuntimeError(f"{name} was not imported")
+    return previewed - began, perf_counter() - previewed
+
+
+def rows(quick: bool) -> Iterator[Row]:
+    user = User.objects.create_user("importer")
+    client = visitor(user)
+    for suffix, write in WRITERS.items():
+        name = f"simulated.{suffix}"
+        _import(client, name, write(_cards(1)))  # Loads the code.
+        user.private_decks.all().delete()
+        for count in (30, 300) if quick else (2_000, 20_000):
+            data = write(_cards(count))
+            preview, first = _import(client, name, data)
+            _, again = _import(client, name, data)
+            user.private_decks.all().delete()
+            # Tracing slows Python several times over, so memory has a run of its own.
+            tracemalloc.start()
+            _import(client, name, data)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            user.private_decks.all().delete()
+            yield {
+                "table": "imports",
+                "format": suffix,
+                "cards": count,
+                "preview_ms": round(1000 * preview),
+                "import_ms": round(1000 * first),
+                "again_ms": round(1000 * again),
+                "python_peak_MB": round(peak / 1e6, 1),
+            }

@@ -1,0 +1,53 @@
+import pytest
+
+from flashcards.decks.models import Card, Deck
+
+
+@pytest.fixture
+def mine(client, student):
+    client.force_login(student)
+    client.post("/new-deck/", {"title": "Mine"})
+    deck = student.private_decks.get()
+    for question in ("P(I|<s>)", "Second"):
+        client.post(f"/decks/{deck.slug}/add/", {"question": question, "answer": "A"})
+    return deck
+
+
+def test_a_student_writes_and_edits_cards_in_place(client, mine):
+    first = mine.cards.first()
+    other = Deck.objects.create(title="Shared", slug="shared")
+    data = {"question": first.question, "answer": "B", "deck": other.pk, "slug": "w3-01"}
+    assert client.post(f"/cards/{first.slug}/edit/", data).url == first.get_absolute_url()
+    assert list(mine.cards.values_list("question", "answer")) == [
+        ("P(I|<s>)", "B"),
+        ("Second", "A"),
+    ]
+
+
+def test_a_second_press_of_save_adds_nothing(client, mine):
+    client.post("/new-deck/", {"title": "Mine"})
+    client.post(f"/decks/{mine.slug}/add/", {"question": "Second", "answer": "A"})
+    assert (Deck.objects.count(), Card.objects.count()) == (1, 2)
+
+
+def test_bad_tex_is_refused_and_kept_in_the_form(client, mine):
+    page = client.post(f"/decks/{mine.slug}/add/", {"question": r"\(\nosuch\)", "answer": "kept"})
+    assert "Cannot typeset" in page.text and "kept" in page.text and mine.cards.count() == 2
+
+
+def test_nobody_else_can_change_a_private_deck_nor_its_owner_a_shared_one(client, mine, instructor):
+    card = mine.cards.first()
+    addresses = [f"/decks/{mine.slug}/{verb}/" for verb in ("add", "edit", "delete")]
+    addresses += [f"/cards/{card.slug}/{verb}/" for verb in ("edit", "delete")]
+    for owner in (instructor, None):
+        Deck.objects.update(owner=owner)
+        assert {client.post(address).status_code for address in addresses} == {404}
+
+
+def test_deleting_asks_first(client, mine):
+    card = mine.cards.first()
+    for address in (card.get_absolute_url(), mine.get_absolute_url()):
+        assert "Keep it" in client.get(f"{address}delete/").text
+        assert client.get(address).status_code == 200
+        client.post(f"{address}delete/")
+        assert client.get(address).status_code == 404
