@@ -10,7 +10,6 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 
-from engine.calculations import NAMES
 from engine.pages.addresses import worked_url
 from engine.pages.figures import Scene, render_figure
 from engine.pages.labs import language_models, word_vectors
@@ -51,11 +50,10 @@ def draw(lab: Lab, view: View, sheet: Sheet, typed: Mapping[str, str]) -> SafeSt
     def addresses(entry: Entry) -> tuple[Entry, str | None, str | None]:
         link, pick = entry.link, entry.pick
         target = next((v.key for v in lab.views if pick and set(pick) & set(v.fields)), view.key)
-        known = link and link.calculation in NAMES
         return (
             entry,
             f"{lab_url(lab, {**typed, **pick})}#{target}" if pick else None,
-            worked_url(link.calculation, link.inputs) if link and known else None,
+            worked_url(link.calculation, link.inputs) if link else None,
         )
 
     def columns(figure: Columns) -> SafeString:

@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 
+from engine.calculations.sampling import MOST_WORDS
 from engine.numerics.language import generate
 from engine.numerics.rnn import Rnn
 from engine.numerics.smoothing import NgramModel
@@ -168,7 +169,9 @@ def generation(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
     lines, columns = [], []
     for each in models:
         try:
-            steps = generate(_model(each), draws, start, float(inputs.temperature), shown=20)
+            steps = generate(
+                _model(each), draws, start, float(inputs.temperature), shown=MOST_WORDS
+            )
         except ValueError:
             columns.append(Column(each.label, note=_UNSEEN_HISTORY))
             continue

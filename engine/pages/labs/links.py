@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from engine.calculations.sampling import MOST_WORDS
 from engine.numerics.language import Step
 from engine.numerics.smoothing import NgramModel
 from engine.numerics.weights import Floats
@@ -13,7 +14,6 @@ from engine.pages.labs.base import Entry, Link
 from engine.sheet.figures import Pick
 
 _OTHER = "(other)"
-_MOST_CANDIDATES = 20
 
 
 def _typed(values: ArrayLike, digits: int = 6) -> list[str]:
@@ -76,8 +76,8 @@ def sampling_link(step: Step) -> Link | None:
         listed = step.likeliest[:count]
         rest = 1 - listed[-1].high
         shares = math.floor(rest / listed[-1].probability) + 1 if rest > 1e-9 else 0
-        if count + shares <= _MOST_CANDIDATES:
+        if count + shares <= MOST_WORDS:
             lines = [f"{each.word} {each.probability:.10g}" for each in listed]
-            lines += [f"(others-{chr(97 + i)}) {rest / shares:.10g}" for i in range(shares)]
+            lines += [f"(others-{i + 1}) {rest / shares:.10g}" for i in range(shares)]
             return Link("sampling", {"probabilities": "\n".join(lines), "draws": f"{step.draw:g}"})
     return None

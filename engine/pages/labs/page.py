@@ -10,6 +10,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.http import Http404, HttpRequest
 from django.utils import timezone
 
+from engine.numerics.vectors import WordVectors
 from engine.pages.figures import Scene, render_figure
 from engine.pages.forms import InputsForm, regular
 from engine.pages.labs import catalogue, demo, runs, texts
@@ -105,7 +106,7 @@ class LabPage:
             "exports": [
                 (trained.label, self.url("lab_export", export=name))
                 for name, trained in self.models.items()
-                if hasattr(trained.model, "word2vec_lines")
+                if isinstance(trained.model, WordVectors)
             ],
             **self.progress([each for each in self.standings if each.run]),
         }
@@ -123,7 +124,8 @@ class LabPage:
         }
 
     def _form(self, suggested: Mapping[str, str]) -> InputsForm:
-        form = InputsForm(demo.as_calculation(f"lab:{self.lab.name}"), initial=self.typed)
+        filled = {**suggested, **self.typed}
+        form = InputsForm(demo.as_calculation(f"lab:{self.lab.name}"), initial=filled)
         for name, field in form.fields.items():
             field.widget.attrs["form"] = "inputs"
             if name in suggested:

@@ -45,21 +45,25 @@ class Recipe:
     def of(cls, model: str, **settings: Any) -> "Recipe":
         return cls(model, {k: v for k, v in settings.items() if v not in (None, DEFAULTS.get(k))})
 
-    def __getitem__(self, name: str) -> Any:
+    def setting(self, name: str) -> Any:
         return self.settings.get(name, DEFAULTS.get(name))
 
     @property
     def label(self) -> str:
-        return ngram_name(self["n"]) if self.model == NGRAM else LABELS[self.model]
+        return ngram_name(self.setting("n")) if self.model == NGRAM else LABELS[self.model]
 
     def seconds(self, words: int) -> float:
         """An estimate, good enough to choose where a job runs or to refuse it."""
         if self.model == RNN:
-            size = min(self["vocabulary"], words)
+            size = min(self.setting("vocabulary"), words)
             return self.rnn_epochs(words, size) * self._rnn_epoch_seconds(words, size)
-        seconds = words * _PACE.get(self.model, 5e-7) * max(1, (self["dimension"] or 0) / 50)
+        seconds = (
+            words * _PACE.get(self.model, 5e-7) * max(1, (self.setting("dimension") or 0) / 50)
+        )
         if self.model in COMPILED:
-            return float(seconds * (self["epochs"] or 5) * (1 + self["negatives"]) / 6)
+            return float(
+                seconds * (self.setting("epochs") or 5) * (1 + self.setting("negatives")) / 6
+            )
         return float(seconds)
 
     def fits_a_request(self, words: int) -> bool:
@@ -69,10 +73,10 @@ class Recipe:
     def rnn_epochs(self, words: int, vocabulary_size: int) -> int:
         """By default, many passes over a short text, and over a long one what a minute allows."""
         affordable = int(60 / self._rnn_epoch_seconds(words, vocabulary_size))
-        return int(self["epochs"] or max(1, min(max(4, 200_000 // words), 40, affordable)))
+        return int(self.setting("epochs") or max(1, min(max(4, 200_000 // words), 40, affordable)))
 
     def _rnn_epoch_seconds(self, words: int, vocabulary_size: int) -> float:
-        return float(words * (3e-6 + 4e-9 * vocabulary_size * max(self["hidden"], 48) / 64))
+        return float(words * (3e-6 + 4e-9 * vocabulary_size * max(self.setting("hidden"), 48) / 64))
 
 
 def ngram_name(n: int) -> str:
@@ -85,7 +89,7 @@ def train(text: str, recipe: Recipe, curve: LossCurve | None = None) -> Trained:
     if len(corpus.ids) > limits.WORDS:
         raise ValueError(f"The text has {len(corpus.ids):,} words: the limit is {limits.WORDS:,}.")
     if recipe.model in (NGRAM, RNN):
-        split = split_corpus(corpus, recipe["vocabulary"], seed=recipe["seed"])
+        split = split_corpus(corpus, recipe.setting("vocabulary"), seed=recipe.setting("seed"))
         trained = _ngram(split, recipe) if recipe.model == NGRAM else _rnn(split, recipe, curve)
         return replace(trained, facts={**trained.facts, **_about(split)})
     return _word_vectors(corpus, recipe, curve)
@@ -101,12 +105,12 @@ def _word_vectors(corpus: Corpus, recipe: Recipe, curve: LossCurve) -> Trained:
 
 
 def _ngram(split: Split, recipe: Recipe) -> Trained:
-    counts = count_sentences(split.train, recipe["n"])
+    counts = count_sentences(split.train, recipe.setting("n"))
     models = [
         NgramModel(
             NgramCounts(counts.vocabulary, counts.orders[:n]),
-            recipe["add_k"],
-            halving_weights(n) if recipe["interpolate"] else None,
+            recipe.setting("add_k"),
+            halving_weights(n) if recipe.setting("interpolate") else None,
         )
         for n in range(1, counts.n + 1)
     ]
@@ -125,7 +129,9 @@ def halving_weights(n: int) -> tuple[float, ...]:
 
 def _rnn(split: Split, recipe: Recipe, curve: LossCurve) -> Trained:
     epochs = recipe.rnn_epochs(len(split.train.ids), len(split.vocabulary))
-    settings = RnnSettings(hidden=recipe["hidden"], epochs=epochs, seed=recipe["seed"])
+    settings = RnnSettings(
+        hidden=recipe.setting("hidden"), epochs=epochs, seed=recipe.setting("seed")
+    )
     rnn = train_rnn(split.train, settings, curve.note)
     facts = {"epochs": epochs, "perplexities": [(recipe.label, perplexity(rnn, split.held_out))]}
     return Trained(recipe.label, rnn, curve.points(), facts)

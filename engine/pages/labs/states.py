@@ -35,7 +35,7 @@ def _show_vectors(sheet: Sheet, key: str, title: str, vectors: Sequence[Matrix])
         key=key,
         title=title,
         note=f"The first {units} of {size} numbers.",
-        rows=[f"in {number}" for number in range(1, len(vectors) + 1)],
+        rows=[f"sentence {number}" for number in range(1, len(vectors) + 1)],
         columns=[str(unit + 1) for unit in range(units)],
         values=[vector[:units].tolist() for vector in vectors],
         places=2,

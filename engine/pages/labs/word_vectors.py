@@ -45,7 +45,7 @@ class Inputs:
     top: int = fields.whole("How many", 1, 20, default="6")
     analogy: str | None = fields.line("Three words: a is to b as c is to …", wide=True)
     map: str | None = fields.line("Words to map", wide=True)
-    unseen: str | None = fields.line("A word that is not in the text")
+    unseen: str | None = fields.line("A word not in the text")
 
 
 def recipes(inputs: Inputs) -> list[Recipe]:
@@ -139,7 +139,7 @@ def analogy(sheet: Sheet, inputs: Inputs, models: Sequence[Trained]) -> None:
 
     figure = Columns(
         key="analogy",
-        title=f"{quote(a)} is to {quote(b)} as {quote(c)} is to …",
+        title=f"{quote(a)} is to {quote(b)} as {quote(c)} is to the first word below",
         note=f"The other words nearest {b} − {a} + {c}, each of the three at length 1.",
         heads=("Word", "Cosine"),
         columns=_each_model(models, words, "analogy", ask),

@@ -1,0 +1,44 @@
+import re
+
+from playwright.sync_api import expect
+
+from engine.pages.models import Run
+from tests.labs.helpers import STORY, run_queued
+
+
+def test_typing_a_word_updates_its_neighbours_and_a_cosine_opens_its_working(page):
+    page.goto("/labs/word-vectors/?second=none&third=none")
+    word = page.get_by_label("Word", exact=True)
+    word.fill("tea")
+    neighbours = page.locator("#neighbours")
+    expect(neighbours).to_contain_text("coffee")
+    expect(word).to_be_focused()
+    page.reload()
+    cosine = neighbours.locator("td a").last
+    shown = float(cosine.inner_text())
+    cosine.click()
+    assert (
+        abs(float(re.findall(r"\d\.\d+", page.locator("#headline").inner_text())[-1]) - shown)
+        < 0.001
+    )
+
+
+def test_a_pasted_text_trains_with_a_progress_bar_that_can_be_cancelled(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/labs/language-models/")
+    page.get_by_role("link", name="Your own text").click()
+    page.get_by_label("Paste a text").fill(STORY)
+    page.get_by_role("button", name="Train on this text").click()
+    expect(page.locator("#next")).to_contain_text("Trigram")
+    page.get_by_role("button", name="Cancel training").click()
+    page.get_by_role("button", name="Train RNN").click()
+
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    Run.objects.update(state="running", done=0.4, curve=[[1, 5], [40, 3]])
+    expect(page.locator("#progress")).to_contain_text("40% trained")
+    expect(page.locator("#progress svg").first).to_be_visible()
+    Run.objects.update(state="waiting")
+    run_queued()
+    expect(page.locator("#perplexity")).to_contain_text("RNN")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -1,0 +1,167 @@
+import multiprocessing
+import time
+from contextlib import suppress
+from datetime import timedelta
+
+import psutil
+import pytest
+import time_machine
+from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
+
+from engine.pages import tasks
+from engine.pages.labs import child, limits, runs
+from engine.pages.models import Piece, Run, Text
+from studyapp.server import worker
+from tests.labs.helpers import LANGUAGE, STORY, VECTORS, add_text, run_queued
+from tests.labs.stand_in import ENDLESS, work_until_killed
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_job_trains_in_a_process_of_its_own(client, monkeypatch):
+    monkeypatch.setattr(tasks, "_PIECE_BYTES", 5000)
+    address = client.post(f"{LANGUAGE}?epochs=20")["Location"]
+    assert "waiting its turn" in client.get(address).text
+    run_queued()
+    assert Piece.objects.count() > 1
+    assert "in 20 epochs" in client.get(address).text
+    assert client.get(f"{LANGUAGE}progress/?epochs=20&active=1")["HX-Trigger"] == "trained"
+
+
+def test_equal_requests_share_one_run(client, student, outsider, in_process):
+    client.force_login(student)
+    add_text(client)
+    run_queued()
+    client.force_login(outsider)
+    html = client.get(add_text(client)).text
+    assert Run.objects.count() == 2 and not DBTaskResult.objects.exists()
+    assert "Skip-gram: the loss" in html and "<progress" not in html
+
+
+def test_a_shared_run_lasts_until_the_last_learner_cancels(client, student, outsider):
+    for user in (student, outsider):
+        client.force_login(user)
+        client.post(f"{LANGUAGE}?epochs=20")
+    for user, left in ((outsider, 1), (outsider, 1), (student, 0)):
+        client.force_login(user)
+        client.post(f"{LANGUAGE}cancel/")
+        assert Run.objects.count() == left
+    run_queued()
+    assert not Run.objects.exists()
+
+
+def test_cancelling_ends_the_process(client, monkeypatch):
+    real = child.train_apart
+
+    def cancel_once_begun(text, recipe, report):
+        client.post(f"{LANGUAGE}cancel/")
+        return real(text, ENDLESS, report)
+
+    monkeypatch.setattr(child, "train_apart", cancel_once_begun)
+    client.post(f"{LANGUAGE}?epochs=20")
+    run_queued()
+    assert not Run.objects.exists() and not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize(("limit", "unit"), [("SECONDS", "minutes"), ("MEMORY_BYTES", "GB")])
+def test_a_job_is_stopped_at_its_limit(monkeypatch, limit, unit):
+    monkeypatch.setattr(limits, limit, 0)
+    with pytest.raises(child.Failed, match=f"limit of 0 {unit}"):
+        child.train_apart(STORY, ENDLESS, lambda *_: None)
+    assert not multiprocessing.active_children()
+
+
+def test_a_killed_job_fails_at_once():
+    def kill(*_):
+        (job,) = multiprocessing.active_children()
+        job.kill()
+
+    with pytest.raises(child.Failed, match="unexpectedly"):
+        child.train_apart(STORY, ENDLESS, kill)
+
+
+def test_a_killed_worker_takes_its_job_with_it():
+    ours, theirs = child.SPAWN.Pipe()
+    stand_in = child.SPAWN.Process(target=work_until_killed, args=(STORY, theirs))
+    stand_in.start()
+    theirs.close()
+    job = psutil.Process(ours.recv())
+    stand_in.kill()
+    stand_in.join()
+    deadline = time.monotonic() + 60
+    with suppress(psutil.NoSuchProcess):
+        while job.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+
+def test_a_killed_workers_run_is_given_up_and_can_be_asked_for_again(client, in_process):
+    address = client.post(f"{LANGUAGE}?epochs=20")["Location"]
+    DBTaskResult.objects.all().delete()
+    Run.objects.update(state=Run.State.RUNNING)
+    assert "<progress" in client.get(address).text
+    with time_machine.travel(timezone.now() + limits.SILENCE + timedelta(seconds=1)):
+        assert client.get(f"{LANGUAGE}progress/?epochs=20&active=1")["HX-Trigger"] == "trained"
+        html = client.get(address).text
+        assert "worker stopped" in html and "Train RNN" in html
+        client.post(address)
+        run_queued()
+        assert "in 20 epochs" in client.get(address).text
+
+
+def test_a_worker_that_dies_is_started_again(monkeypatch):
+    started = []
+
+    class ShortLived:
+        exitcode = 1
+        is_alive = kill = join = staticmethod(lambda: False)
+
+        def __init__(self, target):
+            self.start = lambda: started.append(target)
+
+    monkeypatch.setattr(worker.SPAWN, "Process", ShortLived)
+    monkeypatch.setattr(worker, "RESTART_SECONDS", 0.01)
+    with worker.running():
+        deadline = time.monotonic() + 30
+        while len(started) < 2 and time.monotonic() < deadline:
+            time.sleep(0.01)
+    assert started[:2] == [worker.work] * 2
+
+
+def test_a_text_that_gives_no_model_says_why(client, in_process):
+    address = add_text(client, "same same same")
+    run_queued()
+    assert "Skip-gram: The text needs at least two different words" in client.get(address).text
+
+
+def test_too_many_jobs_are_refused_at_once(client):
+    for seed in (1, 2, 3):
+        html = client.post(f"{VECTORS}?seed={seed}", follow=True).text
+    assert "4 models in training at once" in html
+    assert Run.objects.count() == DBTaskResult.objects.count() == limits.JOBS_EACH
+
+
+def test_a_job_that_would_overrun_is_refused_at_once(client):
+    address = add_text(client, lab=LANGUAGE)
+    Text.objects.update(words=limits.WORDS)
+    assert "the limit is 10" in client.post(f"{address}&epochs=200", follow=True).text
+    client.post(f"{address}&seed=1")
+    assert {each.queue_name for each in DBTaskResult.objects.all()} == {"default", "long"}
+
+
+def test_old_runs_are_cleared_and_later_their_texts(client, in_process):
+    add_text(client)
+    run_queued()
+    for days, left in ((6, (2, 1)), (8, (0, 1)), (31, (0, 0))):
+        runs.clear_old(timezone.now() + timedelta(days=days))
+        assert (Run.objects.count(), Text.objects.count()) == left
+
+
+def test_the_oldest_results_make_room(client, in_process, monkeypatch):
+    add_text(client)
+    run_queued()
+    newest = Run.objects.latest("heard")
+    monkeypatch.setattr(limits, "ALL_RESULTS_BYTES", newest.size)
+    runs.clear_old(timezone.now())
+    assert Run.objects.get() == newest
