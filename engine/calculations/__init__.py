@@ -6,7 +6,6 @@
 
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 
 from engine.calculations.base import Calculation
 from engine.sheet.reading.labels import unknown
@@ -37,7 +36,6 @@ NAMES = (
     "rnn-generation",
     "parameters",
 )
-NAMES = tuple(n for n in NAMES if find_spec(f"{__name__}.{n.replace('-', '_')}"))  # type: ignore[assignment]
 
 
 @cache

@@ -10,7 +10,14 @@ from engine.calculations.base import Calculation, Chapter, Problem, from_corpus
 from engine.calculations.shared.counts import Excerpt
 from engine.calculations.shared.drawing import sentences
 from engine.calculations.shared.shapes import sparsity_step
-from engine.calculations.shared.windows import WindowInputs, choose_cell, to_svd
+from engine.calculations.shared.windows import (
+    ACROSS_LINES,
+    ONE_SIDE,
+    WHOLE_WIDTH,
+    WindowInputs,
+    choose_cell,
+    to_svd,
+)
 from engine.numerics.counts import Side, Weighting, pair_weight
 from engine.numerics.tokens import Corpus
 from engine.sheet.boxes import sym
@@ -23,21 +30,10 @@ from engine.sheet.sheet import Onward, Sheet
 
 MOST_OCCURRENCES, MOST_LINES, IN_VIEW = 10, 6, 22
 
-WHOLE_WIDTH = Mistake(
-    "whole-width",
-    "Window taken as the whole width",
-    "comes from sharing the window between the two sides; it reaches that far on each side",
-)
-ONE_SIDE = Mistake("one-side", "One side only", "counts one side only; this window looks both ways")
 BOTH_SIDES = Mistake("both-sides", "Both sides counted", "counts both sides; this window has one")
 OTHER_SIDE = Mistake("wrong-side", "The wrong side", "counts the words on the other side")
 UNWEIGHTED = Mistake(
     "unweighted", "Distance ignored", "counts every neighbour as 1; nearer ones weigh more here"
-)
-PAST_THE_END = Mistake(
-    "across-lines",
-    "Window run past the end of a line",
-    "lets the window run into another line; it stops at the ends of its own",
 )
 
 
@@ -92,7 +88,7 @@ class Window:
         if self.side == "both" and self.size > 1:
             wrong[WHOLE_WIDTH] = replace(self, size=self.size // 2)
         if self.side != "sentence":
-            wrong[PAST_THE_END] = replace(self, stops=False)
+            wrong[ACROSS_LINES] = replace(self, stops=False)
         return wrong
 
     def text(self, at: int) -> str:

@@ -7,6 +7,7 @@ from random import Random
 from engine.calculations.base import Calculation, Chapter, Example, Problem
 from engine.calculations.shared.drawing import WORD_CONTEXTS
 from engine.calculations.shared.recurrent import LARGEST_SCORE, LIKELIEST_SCORED
+from engine.calculations.shared.word2vec import NO_MINUS
 from engine.sheet.boxes import sym
 from engine.sheet.charts import Bars
 from engine.sheet.expr import Expr, Mistake, beware, given, stack, total, written
@@ -28,9 +29,6 @@ NO_EXPONENTIAL = Mistake(
 )
 NOT_NORMALISED = Mistake(
     "not-normalised", "Not normalised", "is the exponential alone; divide it by the sum of them all"
-)
-SIGN_LOST = Mistake(
-    "sign-lost", "Minus sign lost", "is the logarithm itself; the loss is minus the logarithm"
 )
 TIMES_TEMPERATURE = Mistake(
     "times-temperature",
@@ -127,7 +125,7 @@ def work(inputs: Inputs) -> Sheet:
     sheet.step(
         "loss", "Take the cross-entropy", "L", -log(true),
         "Cross-entropy is −∑ t ln y. The zeros in t leave just the true word’s term.",
-        wrong={SIGN_LOST: log(true)},
+        wrong={NO_MINUS: log(true)},
     )  # fmt: skip
     rounded = [[round(float(p), 12)] for p in y.values()]
     sheet.onward.append(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.calculations.base import Calculation, Chapter, Example, Problem, from_corpus
 from engine.calculations.shared.drawing import sentences
 from engine.calculations.shared.texts import TextInputs
-from engine.calculations.shared.windows import WIDEST
+from engine.calculations.shared.windows import ACROSS_LINES, ONE_SIDE, WHOLE_WIDTH, WIDEST
 from engine.numerics.tokens import Corpus, spans
 from engine.sheet.expr import Expr, Mistake, given, lift, total, written
 from engine.sheet.figures import Pick, Role, Token, Tokens
@@ -20,19 +20,6 @@ from engine.sheet.sheet import Onward, Sheet
 
 MOST_TERMS, MOST_SLIDES, MOST_LISTED = 24, 9, 60
 
-WHOLE_WIDTH = Mistake(
-    "whole-width",
-    "Window taken as the whole width",
-    "comes from sharing the window between the two sides; it reaches that far on each side",
-)
-ONE_SIDE = Mistake(
-    "one-side", "One side only", "comes from looking one way; the context lies on both sides"
-)
-ACROSS_LINES = Mistake(
-    "across-lines",
-    "Window run past the end of a line",
-    "comes from joining the lines; a window stops there",
-)
 FULL_WINDOWS = Mistake(
     "full-windows",
     "Every window taken as full",

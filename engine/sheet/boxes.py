@@ -13,7 +13,7 @@ class Tag(StrEnum):
     NAME = "mi"
     NUMBER = "mn"
     SIGN = "mo"
-    WORD = "mtext"
+    WORD = "word"
     ROW = "mrow"
     FRACTION = "mfrac"
     ROOT = "msqrt"

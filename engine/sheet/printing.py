@@ -30,6 +30,8 @@ _SYMBOL = re.compile(f"[<>|Α-ωᵀ-ᵪⱼ²³¹⁰-ₜ{''.join(c for c in _LATE
 def to_mathml(box: Box) -> str:
     if box.tag is Tag.LABELLED:
         return f'<mrow class="labelled">{"".join(map(to_mathml, box.parts))}</mrow>'
+    if box.tag is Tag.WORD:  # as mtext it would count as space, and upset the operators beside it
+        return f'<mi mathvariant="normal">{escape(box.text)}</mi>'
     marks = (("step", box.step), ("from", box.source), ("cells", " ".join(box.cells)))
     attributes = "".join(f' data-{name}="{escape(value)}"' for name, value in marks if value)
     if box.tag is Tag.TABLE_ROW:
@@ -81,6 +83,8 @@ def to_text(box: Box) -> str:
             for i, (part, following) in enumerate(zip(box.parts, box.parts[1:], strict=False)):
                 if part.tag is Tag.SIGN and part.text in _SPACED and i:
                     parts[i] = f" {parts[i]} "
+                elif part.tag is Tag.FRACTION and following.tag is not Tag.SIGN:
+                    parts[i] = f"({parts[i]}) "
                 elif part.text in (",", "\u2062") or _apart(part, following):
                     parts[i] += " "
             return "".join(parts)

@@ -64,7 +64,7 @@ def test_an_undefined_step_is_refused():
 
 def test_a_learners_word_stays_text():
     symbol = sym("P({})", "<s> a_b$")
-    assert "<mtext>&lt;s&gt; a_b$</mtext>" in to_mathml(symbol)
+    assert ">&lt;s&gt; a_b$</mi>" in to_mathml(symbol)
     assert to_latex(symbol) == r"P({<}\text{s}{>}\text{ a\_b\$})"
 
 

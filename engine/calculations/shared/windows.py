@@ -11,6 +11,7 @@ from engine.calculations.shared.counts import Counts, retype_table
 from engine.calculations.shared.texts import TEXT, TextInputs
 from engine.numerics.counts import Side, Weighting, cooccurrence
 from engine.numerics.tokens import Corpus
+from engine.sheet.expr import Mistake
 from engine.sheet.reading import fields
 from engine.sheet.reading.labels import find
 from engine.sheet.reading.tables import TypedTable
@@ -19,6 +20,20 @@ from engine.sheet.sheet import Onward
 
 MOST_PAIRS = 10_000_000
 WIDEST = 20
+
+WHOLE_WIDTH = Mistake(
+    "whole-width",
+    "Window taken as the whole width",
+    "comes from sharing the window between the two sides; it reaches that far on each side",
+)
+ONE_SIDE = Mistake(
+    "one-side", "One side only", "comes from looking one way; the context lies on both sides"
+)
+ACROSS_LINES = Mistake(
+    "across-lines",
+    "Window run past the end of a line",
+    "comes from joining the lines; a window stops there",
+)
 
 _SIDES = {
     "both": "both sides",
