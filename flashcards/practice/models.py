@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
 
+from engine.calculations import calculation
 from engine.calculations.base import Problem
 from engine.pages.exercises import Exercise
 
@@ -74,7 +75,10 @@ class Task(AboutProblem):
 
     @cached_property
     def exercise(self) -> Exercise:
-        return Exercise(self.calculation, self.problem)
+        # PostgreSQL reorders an object's keys, which would rearrange the statement once stored.
+        fields = calculation(self.calculation).fields
+        inputs = {name: self.inputs[name] for name in fields if name in self.inputs}
+        return Exercise(self.calculation, Problem(inputs, self.question, self.answer))
 
 
 class Try(models.Model):

@@ -36,8 +36,8 @@ class Report:
 
     @cached_property
     def _memories(self) -> list[tuple[str, date, float]]:
-        started = self.queue.card_schedules.filter(last_day__isnull=False)
-        return list(started.values_list("card__topic", "last_day", "stability"))
+        rows = self.queue.card_schedules.values_list("card__topic", "last_day", "stability")
+        return [(topic, day, stability) for topic, day, stability in rows if day and stability]
 
     def _remembered(self, day: date) -> dict[str, float]:
         """By topic, how many cards FSRS expects to be recalled that day with no more study."""
