@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from flashcards.practice.quizzes.views import sitting, starting
+
+app_name = "quizzes"
+urlpatterns = [
+    path("quizzes/", starting.index, name="index"),
+    path("quizzes/start/", starting.start, name="start"),
+    path("quizzes/<int:pk>/", sitting.attempt_page, name="attempt"),
+    path("quizzes/<int:pk>/save/", sitting.autosave, name="save"),
+]

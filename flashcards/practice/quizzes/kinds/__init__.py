@@ -8,6 +8,7 @@ from typing import Any
 from flashcards.practice.quizzes.kinds.base import BLANK, FULL, Kind, Option
 from flashcards.practice.quizzes.kinds.choice import Multiple, Single, TrueFalse
 from flashcards.practice.quizzes.kinds.cloze import Cloze
+from flashcards.practice.quizzes.kinds.generated import Generated
 from flashcards.practice.quizzes.kinds.matching import Matching, Pair
 from flashcards.practice.quizzes.kinds.typed import Numeric, Short
 
@@ -16,6 +17,7 @@ __all__ = [
     "FULL",
     "KINDS",
     "Cloze",
+    "Generated",
     "Kind",
     "Matching",
     "Multiple",
@@ -29,7 +31,16 @@ __all__ = [
     "to_stored",
 ]
 
-_ALL: tuple[type[Kind], ...] = (Single, Multiple, TrueFalse, Cloze, Short, Matching, Numeric)
+_ALL: tuple[type[Kind], ...] = (
+    Single,
+    Multiple,
+    TrueFalse,
+    Cloze,
+    Short,
+    Matching,
+    Numeric,
+    Generated,
+)
 KINDS = {kind.name: kind for kind in _ALL}
 
 

@@ -1,0 +1,55 @@
+"""Questions in the admin, edited beside a preview as cards are."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+
+from flashcards.decks.admin import MAX_TOPICS_OFFERED, PreviewAdmin
+from flashcards.decks.markup import render_line
+from flashcards.decks.models import Card, Deck
+from flashcards.practice.quizzes.forms import QuestionForm
+from flashcards.practice.quizzes.models import Question
+
+
+@admin.register(Question)
+class QuestionAdmin(PreviewAdmin[Any]):
+    form = QuestionForm
+    owner_lookup = "deck__owner"
+    list_display = ["summary", "kind_title", "topic", "for_practice", "status"]
+    list_filter = [("deck", admin.RelatedOnlyFieldListFilter), "for_practice", "retired"]
+    ordering = ["deck__position", "deck_id", "position", "pk"]
+    search_fields = ["name", "topic", "content__text"]
+    fieldsets = [
+        (None, {"fields": ["deck", "topic", "kind", "text"]}),
+        (None, {"fields": ["feedback"]}),
+        ("Filing", {"fields": ["name", "tags", "for_practice", "retired"]}),
+    ]
+
+    class Media:
+        css = {"all": ["css/quizzes.css"]}
+
+    def get_form(self, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(*args, **kwargs)
+        if deck := form.base_fields.get("deck"):
+            deck.queryset = Deck.objects.filter(owner=None)  # type: ignore[attr-defined]
+        return form
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        shared = (
+            rows.objects.filter(deck__owner=None).order_by().values_list("topic")
+            for rows in (Card, Question)
+        )
+        topics = next(shared).union(*shared).order_by("topic")[:MAX_TOPICS_OFFERED]
+        context["topics"] = [topic for (topic,) in topics]
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.display(description="Question")
+    def summary(self, question: Question) -> str:
+        return question.name or render_line(question.kind.text) or str(question)
+
+    @admin.display(description="Kind")
+    def kind_title(self, question: Question) -> str:
+        return question.kind.title

@@ -1,0 +1,115 @@
+"""Which questions a learner's own quiz asks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from itertools import zip_longest
+from random import Random
+from typing import TypeVar
+
+from django.db.models import Count, Min, Q, QuerySet
+
+from engine.calculations import NAMES
+from flashcards.decks.access import Viewer, visible_cards, visible_decks
+from flashcards.decks.models import Card
+from flashcards.practice.quizzes.items import Item
+from flashcards.practice.quizzes.models import MARK, Answer, Question
+from flashcards.practice.quizzes.results import due_answers
+
+PROBLEM_POINTS = Decimal(3)
+QUESTIONS_PER_PROBLEM = 5
+REMEMBERED = 2000  # How far back, in answers, a missed question is looked for.
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Pool:
+    """What a learner may be asked. Problems come from the calculations that the cards show."""
+
+    cards: QuerySet[Card]
+    questions: QuerySet[Question]
+
+    @classmethod
+    def of(cls, user: Viewer) -> "Pool":
+        questions = Question.objects.filter(
+            deck__in=visible_decks(user), retired=False, for_practice=True
+        )
+        return cls(visible_cards(user).exclude(wrong=[]), questions)
+
+    def within(self, scope: Q) -> "Pool":
+        return Pool(self.cards.filter(scope), self.questions.filter(scope))
+
+    def sizes(self) -> Counter[tuple[str, str, str]]:
+        """How many questions there are for each deck slug, deck title and topic."""
+        sizes: Counter[tuple[str, str, str]] = Counter()
+        for rows in (self.cards, self.questions):
+            groups = rows.values_list("deck__slug", "deck__title", "topic")
+            ordered = groups.annotate(size=Count("pk"), first=Min("position"))
+            for slug, title, topic, size, _ in ordered.order_by(
+                "deck__position", "deck_id", "first"
+            ):
+                sizes[slug, title, topic] += size
+        return sizes
+
+    def draw(self, size: int, rng: Random) -> list[Item]:
+        """Up to `size` items, spread evenly over the topics, with the problems last."""
+        cards = list(self.cards.order_by("pk").values_list("topic", "pk", "calculations"))
+        shown = {
+            name: topic for topic, _, names in cards for name in names.split("|") if name in NAMES
+        }
+        problems = _spread(
+            ((topic, name) for name, topic in shown.items()), size // QUESTIONS_PER_PROBLEM, rng
+        )
+        written = [(topic, (True, pk)) for topic, pk, _ in cards]
+        written += [(topic, (False, pk)) for topic, pk in self.questions.values_list("topic", "pk")]
+        chosen = _spread(written, size - len(problems), rng)
+        items = self._items(
+            [pk for is_card, pk in chosen if is_card],
+            [pk for is_card, pk in chosen if not is_card],
+            rng,
+        )
+        return items + [Item(name, PROBLEM_POINTS, topic=shown[name]) for name in problems]
+
+    def again(self, answers: QuerySet[Answer], rng: Random) -> list[Item]:
+        """The sources of these answers that may still be asked. Problems get new numbers."""
+        rows = list(answers.values_list("card", "question", "calculation", "topic"))
+        items = self._items([row[0] for row in rows], [row[1] for row in rows], rng)
+        problems = {
+            name: topic for _, question, name, topic in rows if name in NAMES and not question
+        }
+        return items + [Item(name, PROBLEM_POINTS, topic=topic) for name, topic in problems.items()]
+
+    def _items(self, cards: list[int], questions: list[int], rng: Random) -> list[Item]:
+        items = [Item(card) for card in self.cards.filter(pk__in=cards)]
+        items += [Item(question) for question in self.questions.filter(pk__in=questions)]
+        rng.shuffle(items)
+        return items
+
+
+def missed(answers: QuerySet[Answer]) -> QuerySet[Answer]:
+    return answers.alias(share=MARK).filter(share__lt=1)
+
+
+def still_missed(user_id: int, now: datetime) -> QuerySet[Answer]:
+    """For each question, the learner's latest answer, if that fell short of full marks."""
+    answers = due_answers(now).filter(attempt__user=user_id).exclude(parsed={})
+    rows = answers.annotate(share=MARK).order_by("-saved_at", "-pk")
+    latest: dict[tuple[object, ...], int | None] = {}
+    for pk, share, *source in rows.values_list("pk", "share", "card", "question", "calculation")[
+        :REMEMBERED
+    ]:
+        latest.setdefault(tuple(source), pk if share < 1 else None)
+    return Answer.objects.filter(pk__in=[pk for pk in latest.values() if pk])
+
+
+def _spread(candidates: Iterable[tuple[str, T]], size: int, rng: Random) -> list[T]:
+    """Take one from each topic in turn."""
+    by_topic: defaultdict[str, list[T]] = defaultdict(list)
+    for topic, candidate in candidates:
+        by_topic[topic].append(candidate)
+    hands = [rng.sample(each, min(size, len(each))) for each in by_topic.values()]
+    rng.shuffle(hands)
+    return [each for turn in zip_longest(*hands) for each in turn if each is not None][:size]

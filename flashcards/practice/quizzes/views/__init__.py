@@ -1,0 +1,1 @@
+"""The learner’s pages: starting a quiz, sitting it and reviewing it."""

@@ -1,0 +1,81 @@
+"""One question of each kind, and how to answer it from what is shown."""
+
+from datetime import UTC, datetime
+from random import Random
+
+from engine.sheet.numbers import retype
+from flashcards.practice.quizzes.attempts import Terms, start_attempt
+from flashcards.practice.quizzes.items import Item
+from flashcards.practice.quizzes.kinds import (
+    Cloze,
+    Generated,
+    Matching,
+    Multiple,
+    Numeric,
+    Option,
+    Pair,
+    Short,
+    Single,
+    TrueFalse,
+    to_stored,
+)
+from flashcards.practice.quizzes.models import Mode, Question
+
+NOW = datetime(2027, 3, 1, 10, tzinfo=UTC)
+SAMPLES = {
+    kind.name: kind
+    for kind in (
+        Single(
+            r"Bits, if \(i<n\)?",
+            (
+                Option(r"\(\log_2 x\)", 100, "SECRET"),
+                Option(r"\(\log_{10} x\)"),
+                Option("P(I|<s>)"),
+            ),
+        ),
+        Multiple(
+            "Sparse?", (Option("PPMI", 50), Option("tf-idf", 50), Option("GloVe", 0, "SECRET"))
+        ),
+        TrueFalse("log2(8)=3", True, "SECRET"),
+        Cloze(r"idf is {{c1::\(\log\frac{N}{df_{t}}\) || SECRET}}; \(p={{c2::1/2::a ratio}}\)."),
+        Short("Which token ends a sentence?", (Option("</s>", 100), Option("SECRET", 50))),
+        Matching(
+            "Match.",
+            (Pair("idf", "rarity"), Pair("tf", "count"), Pair("", "length")),
+            feedback="SECRET",
+        ),
+        Numeric("How likely?", (Option("0.30 ± 0.01", 100), Option("0..1", 25, "SECRET"))),
+        Generated("", "cosine", feedback="SECRET"),
+    )
+}
+
+
+def right(dealt):
+    if isinstance(dealt, Generated):
+        scalars = (x for step in dealt.exercise.steps for x in step.expr.scalars())
+        return {f"answer:{x.address}": retype(x.value) for x in scalars}
+    controls = dealt.present().controls
+    if dealt.name == "single":
+        return {"a": str(controls[0].choices.index(dealt.options[0].text))}
+    if dealt.name == "multiple":
+        return {each.name: "on" for each in controls if each.label != "GloVe"}
+    if dealt.name == "matching":
+        key = {"idf": "rarity", "tf": "count"}
+        return {each.name: str(each.choices.index(key[each.label])) for each in controls}
+    return {
+        "true-false": {"a": "0"},
+        "cloze": {"1": r"\log\frac{N}{df_{t}}", "2": "0.5"},
+        "short": {"a": "</S>."},
+        "numeric": {"a": "0.31"},
+    }[dealt.name]
+
+
+def write(deck, kind, **fields):
+    return Question.objects.create(deck=deck, content=to_stored(kind), **fields)
+
+
+def begin(user, sources, now=NOW, seed=0, **terms):
+    terms = {"title": "Test", "mode": Mode.MOCK, "series": "test", "solutions_at": now} | terms
+    return start_attempt(
+        user.pk, [Item(each) for each in sources], Terms(**terms), now, Random(seed)
+    )
