@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.template.loader import render_to_string
 
 from engine.pages.demos import Panel
-from flashcards.decks.markup import render_for_anki
+from flashcards.decks.markup import MEDIA_PATH, render_for_anki
 from flashcards.decks.models import Card, Deck
 from flashcards.decks.records import CardRecord, DeckRecord
 from flashcards.exchange import media
@@ -90,11 +90,9 @@ class Export:
             r"\.\./(fonts/[\w.-]+)", lambda m: _data_url("font/woff2", _static(m[1])), styles
         )
         context = {"deck": self.deck, "cards": self.rows, "styles": styles}
-        page = render_to_string("exchange/sheet_file.html", context)
+        page: str = render_to_string("exchange/sheet_file.html", context)
         for name, data in self.media_in(page).items():
-            page = page.replace(
-                f"{media.MEDIA_PATH}{name}", _data_url(media.content_type(name), data)
-            )
+            page = page.replace(f"{MEDIA_PATH}{name}", _data_url(media.content_type(name), data))
         return page.encode()
 
 

@@ -107,6 +107,10 @@ class Found:
 
     def _place(self, id: str, where: str, characters: int) -> None:
         self.places[id] = where
+        self.spend(characters)
+
+    def spend(self, characters: int) -> None:
+        """Count text that has been worked on, which bounds the time that a file can take."""
         self._characters += characters
         self._check_size()
 

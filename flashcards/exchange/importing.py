@@ -9,8 +9,10 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, Sum
+from django.db.models.functions import Length
 
+from engine.sheet.refusal import Refusal
 from flashcards.decks.faults import card_faults
 from flashcards.decks.markup import tex_faults
 from flashcards.decks.merge import (
@@ -27,6 +29,7 @@ from flashcards.decks.records import DeckRecord
 from flashcards.decks.slugs import deck_slug
 from flashcards.exchange.found import Found, QuestionRecord, Remark, strings_in
 from flashcards.exchange.identity import Words, recognise
+from flashcards.exchange.limits import MAX_PRIVATE_CARDS, MAX_PRIVATE_MEDIA, MB
 from flashcards.exchange.models import Media
 from flashcards.exchange.suggestions import demo_of, suggest
 from flashcards.practice.quizzes.kinds import Multiple, Single
@@ -124,6 +127,18 @@ class Import:
         for name, data in self.found.media.items():
             if name not in stored:
                 Media.objects.create(deck=self.deck, name=name, data=data)
+        if self.deck.owner:
+            _check_room(self.deck.owner)
+
+
+def _check_room(owner: User) -> None:
+    media = Media.objects.filter(deck__owner=owner).aggregate(size=Sum(Length("data"), default=0))
+    items = sum(model.objects.filter(deck__owner=owner).count() for model in (Card, Question))
+    if items > MAX_PRIVATE_CARDS or media["size"] > MAX_PRIVATE_MEDIA:
+        raise Refusal(
+            f"Your private decks can hold {MAX_PRIVATE_CARDS:,} cards and "
+            f"{MAX_PRIVATE_MEDIA // MB} MB of media in all. Delete a deck first."
+        )
 
 
 def plan_import(found: Found, owner: User | None = None, into: Deck | None = None) -> Import:

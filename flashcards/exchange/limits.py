@@ -11,4 +11,8 @@ MAX_MEDIA_FILE = 20 * MB
 MAX_ITEMS = 50_000
 MAX_COLUMNS = 100
 MAX_FIELD = 200_000  # Before its HTML is stripped.
-MAX_CHARACTERS = 60_000_000  # Of all the cards together.
+MAX_CHARACTERS = 100_000_000  # Read and written, for all the cards together.
+
+# What one user's private decks can hold.
+MAX_PRIVATE_CARDS = 100_000
+MAX_PRIVATE_MEDIA = 500 * MB

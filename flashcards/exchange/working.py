@@ -5,9 +5,10 @@ from functools import lru_cache
 
 from engine.pages import demos
 from engine.pages.working import cells_of
-from engine.sheet.figures import Table
+from engine.sheet.charts import Bars
+from engine.sheet.figures import Figure, Table, Tokens
 from engine.sheet.refusal import Refusal
-from engine.sheet.sheet import within
+from engine.sheet.sheet import Part, within
 from engine.sheet.writing import Markdown, write
 from flashcards.exchange.formats.plain import from_plain
 
@@ -24,7 +25,7 @@ class _CardText(Markdown):
 
 @lru_cache(maxsize=256)
 def working_of(panel: demos.Panel) -> str:
-    """The steps that lead to the panel's focus, and the tables that they read or that it names."""
+    """The steps that lead to the panel's focus, and the figures that they read or that it names."""
     title = panel.title or dict(demos.demo_choices()).get(panel.calculation, panel.calculation)
     style = _CardText()
     try:
@@ -34,13 +35,42 @@ def working_of(panel: demos.Panel) -> str:
     focus = panel.focus.split() or sheet.headline
     steps = sheet.leading_to(focus)
     named = {*focus, *(cell.partition(":")[0] for cell in cells_of(steps))}
-    tables = [
+    figures = [
         figure
         for figure in sheet.figures
-        if isinstance(figure, Table)
-        and (figure.key in named or any(within(a, b) for a in focus for b in figure.about))
+        if figure.key in named or any(within(a, b) for a in focus for b in figure.about)
     ]
-    wanted = {id(part) for part in (*steps, *tables)}
-    # A chart cannot be written out, so where it is all that was asked for, its numbers stand in.
-    parts = [part for part in sheet.parts if id(part) in wanted] or sheet.parts
-    return write(title, replace(sheet, parts=parts), style)
+    wanted = {id(part) for part in (*steps, *figures)}
+    parts = [part for part in sheet.parts if id(part) in wanted]
+    if not steps and not any(isinstance(figure, Table | Bars | Tokens) for figure in figures):
+        # A drawing cannot be written out, so all the numbers behind it stand in.
+        parts = sheet.parts
+    blocks = [write(title, replace(sheet, parts=list(map(_as_table, parts))), style)]
+    for part in parts:
+        if isinstance(part, Tokens):
+            blocks.append(style.prose(_tokens(part)))
+        elif isinstance(part, Figure) and not steps and not isinstance(part, Table | Bars):
+            blocks.append(style.prose(f"{part.title}: see this drawing on the site."))
+    return "\n\n".join(blocks)
+
+
+def _as_table(part: Part) -> Part:
+    if not isinstance(part, Bars):
+        return part
+    return Table(
+        key=part.key,
+        title=part.title,
+        note=part.note,
+        rows=part.labels,
+        columns=[name for name, _ in part.series],
+        values=list(zip(*(values for _, values in part.series), strict=True)),
+        places=None,
+    )
+
+
+def _tokens(figure: Tokens) -> str:
+    lines = [f"{figure.title}. {figure.note}"]
+    for label, tokens in figure.lines:
+        words = " ".join(each.text + f" ({each.under})" * bool(each.under) for each in tokens)
+        lines.append(f"{label}: {words}" if label else words)
+    return "\n".join(lines)

@@ -1,6 +1,8 @@
 import pytest
 
 from flashcards.decks.models import Card, Deck
+from flashcards.study.models import Event, Learner
+from tests.study.helpers import take
 
 
 @pytest.fixture
@@ -51,3 +53,9 @@ def test_deleting_asks_first(client, mine):
         assert client.get(address).status_code == 200
         client.post(f"{address}delete/")
         assert client.get(address).status_code == 404
+
+
+def test_a_reviewed_deck_can_be_deleted(client, mine, student):
+    take(Learner.objects.create(user=student), mine.cards.first(), "good")
+    client.post(f"/decks/{mine.slug}/delete/")
+    assert not Deck.objects.exists() and not Event.objects.exists()

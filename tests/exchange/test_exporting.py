@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.pages import demos
+from engine.sheet.charts import Bars
 from engine.sheet.refusal import Refusal
 from flashcards.decks.deck_file import parse_deck, shipped_files
 from flashcards.decks.markup import tex_faults
@@ -149,3 +150,9 @@ def test_the_commands_write_to_standard_output_and_name_what_is_unknown(deck):
         with pytest.raises(CommandError, match="nlq"):
             call_command(command, "nlq")
     assert Deck.objects.count() == 1
+
+
+def test_a_chart_in_focus_is_written_as_its_numbers():
+    panel = demos.Panel("softmax", demos.example_inputs("softmax"))
+    bars = next(each for each in demos.work(panel).figures if isinstance(each, Bars))
+    assert f"| {bars.labels[0]} |" in working_of(replace(panel, focus=bars.key))

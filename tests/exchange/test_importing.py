@@ -5,12 +5,15 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError
 
+from engine.sheet.refusal import Refusal
 from flashcards.decks.models import Card, Deck
 from flashcards.exchange.importing import plan_import
 from flashcards.exchange.models import Media
 from flashcards.exchange.suggestions import suggest
 from flashcards.practice.quizzes.models import Question
+from flashcards.study.models import Event, Learner
 from tests.exchange.helpers import SAMPLES, WEEK, load, parse, sample
+from tests.study.helpers import take
 
 pytestmark = pytest.mark.django_db
 
@@ -19,12 +22,13 @@ def counts(plan):
     return tuple(plan.counts().values())
 
 
-def test_a_second_package_updates_in_place_and_keeps_what_it_lacks():
+def test_a_second_package_updates_in_place_and_keeps_what_it_lacks(student):
     load(sample("nlp-modern.apkg"))
+    take(Learner.objects.create(user=student), Card.objects.first(), "good")
     before = set(Card.objects.values_list("pk", flat=True))
     plan = load(sample("nlp-modern-v2.apkg"))
     assert (counts(plan), len(plan.missing)) == ((1, 1, 12), 1)
-    assert Card.objects.get(question__startswith="What happens to a PMI").pk in before
+    assert Event.objects.get().card.question.startswith("What happens to a PMI")
     assert (
         Card.objects.filter(pk__in=before).count(),
         Deck.objects.count(),
@@ -100,6 +104,14 @@ def test_a_failure_part_way_leaves_nothing(monkeypatch):
 def test_private_decks_of_one_title_are_separate(student, outsider):
     decks = [load(sample("nlp-modern.apkg"), owner).deck for owner in (student, outsider, None)]
     assert [deck.cards.count() for deck in decks] == [14] * 3 and decks[2].slug == "nlp"
+
+
+@pytest.mark.parametrize("limit", ["MAX_PRIVATE_CARDS", "MAX_PRIVATE_MEDIA"])
+def test_an_import_past_a_student_s_room_is_undone(student, monkeypatch, limit):
+    monkeypatch.setattr(f"flashcards.exchange.importing.{limit}", 13)
+    with pytest.raises(Refusal, match="Delete a deck first"):
+        load(sample("nlp-modern.apkg"), student)
+    assert not Deck.objects.exists()
 
 
 def test_bad_tex_is_reported_and_its_card_kept():

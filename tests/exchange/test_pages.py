@@ -9,7 +9,9 @@ from flashcards.decks.models import Card, Deck
 from flashcards.exchange.models import Upload, WaitingMedia
 from flashcards.practice.quizzes import kinds
 from flashcards.practice.quizzes.models import Answer, Attempt
+from flashcards.study.models import Learner
 from tests.exchange.helpers import SAMPLES, WEEK, load, media_address, parse, sample
+from tests.study.helpers import take
 
 pytestmark = pytest.mark.django_db
 
@@ -132,11 +134,14 @@ def test_my_data_is_all_mine_and_only_mine(client, student, outsider):
     load(parse("shared,card"))
     for user in (student, outsider):
         sit(user, solutions_at=timezone.now())
+        take(Learner.objects.create(user=user), Card.objects.get(question="shared"), "good")
     data = my_data(client, student)
     sizes = [
         len(data[name]) for name in ("decks.deck", "decks.card", "exchange.media", "quizzes.answer")
     ]
-    assert sizes == [1, 14, 1, 1] and "practice.try" in data
+    assert sizes == [1, 14, 1, 1] and [each["user_id"] for each in data["study.event"]] == [
+        student.pk
+    ]
     text = json.dumps(data)
     assert "the-key" in text and "outsider" not in text and student.password not in text
 

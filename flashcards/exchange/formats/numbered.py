@@ -106,18 +106,20 @@ def _sections(text: str) -> tuple[list[str], list[_Section]]:
         kind: max((each.style for each in headings if each.is_question == kind), default=None)
         for kind in (True, False)
     }
-    sections, last = [], None
+    sections: list[_Section] = []
     for each in headings:
-        # A shorter spelling counts only where the heading that it stands for is due.
-        due = last is not None and each.is_question != last.is_question and any(each.style)
-        in_turn = due and (each.number is None or each.number - each.is_question == last.number)  # type: ignore[union-attr]
-        if (
-            each.style == best[each.is_question]
-            or in_turn
-            or (last is None and each.is_question and any(each.style))
-        ):
-            sections.append(last := each)
+        if each.style == best[each.is_question] or (any(each.style) and _is_due(each, sections)):
+            sections.append(each)
     ends = [each.line - 1 for each in sections] + [len(lines)]
     for section, end in zip(sections, ends[1:], strict=True):
         section.lines += lines[section.line : end]
     return [line for line in lines[: ends[0]] if line.strip()], sections
+
+
+def _is_due(heading: _Section, before: list[_Section]) -> bool:
+    """A shorter spelling counts only where the heading that it stands for comes next."""
+    if not before:
+        return heading.is_question
+    last = before[-1]
+    in_turn = heading.number is None or heading.number - heading.is_question == last.number
+    return in_turn and heading.is_question != last.is_question

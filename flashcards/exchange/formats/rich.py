@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from urllib.parse import quote as quote_url
 
 import nh3
-from markdownify import MarkdownConverter, chomp
+from markdownify import MarkdownConverter
 
 from engine.sheet.refusal import Refusal, quote
 from flashcards.exchange.formats.plain import (
@@ -127,7 +127,7 @@ class _Converter(MarkdownConverter):
         self.warn, self.locate = warn, locate
 
     def escape(self, text: str, parent_tags: Any) -> str:
-        indent, end, words = chomp(re.sub(r"\s+", " ", tidy(text)))
+        indent, end, words = _edges(re.sub(r"\s+", " ", tidy(text)))
         words = escape_inline(words)
         if parent_tags & {"td", "th"}:
             words = words.replace("|", r"\|")
@@ -151,7 +151,7 @@ class _Converter(MarkdownConverter):
         address = el.get("href", "")
         if "_noformat" in parent_tags or not address.startswith(("http:", "https:", "mailto:")):
             return text
-        before, after, words = chomp(text)
+        before, after, words = _edges(text)
         return f"{before}{_link(words, address)}{after}" if words else text
 
     def convert_img(self, el: Any, text: str, parent_tags: Any) -> str:
@@ -169,12 +169,17 @@ class _Converter(MarkdownConverter):
             return f"(missing: {alt or escape_inline(source[:60])})"
 
 
+def _edges(text: str) -> tuple[str, str, str]:
+    """The space before the words, the space after, and the words. Marks must hug the words."""
+    return " " * text[:1].isspace(), text[len(text.rstrip()) :], text.strip()
+
+
 def _link(words: str, address: str) -> str:
     return f"[{words}]({quote_url(address, safe=':/?#@!$&*+,;=%~')})"
 
 
 def _stress(el: Any, text: str, parent_tags: Any, marks: str) -> str:
-    before, after, words = chomp(text)
+    before, after, words = _edges(text)
     if "_noformat" in parent_tags or not words or "\n\n" in text:
         return text
     # Markdown sees no emphasis where its marks stand between punctuation and a letter. A formula's

@@ -36,6 +36,8 @@ def add_card(found: Found, note: Note, index: int, topic: str, locate: Locate = 
     template = note.kind.templates.get(0 if note.kind.is_cloze else index)
     if template is None:
         raise Refusal("Its card template is missing.")
+    # One long note can stand behind thousands of cards.
+    found.spend(sum(map(len, (*note.values, *template))))
     fields = dict(zip(note.kind.fields, note.values, strict=False))
     if any("image-occlusion:" in value for value in note.values):
         raise Refusal("Image occlusion cards cannot be shown here.")

@@ -36,7 +36,7 @@ def read_anki_text(text: str, separator: str = "") -> Found:
     if len(separator) > 1:
         raise Refusal(f"The separator {quote(separator)} is not one that Anki has.")
     columns = {name: _column(settings, name) for name in _COLUMNS if f"{name} column" in settings}
-    rows = []
+    rows: list[tuple[str, dict[str, str], list[str]]] = []
     for where, cells in split_rows(found, body, separator, first_line):
         given = {name: "".join(cells[i : i + 1]).strip() for name, i in columns.items()}
         values = [cell for i, cell in enumerate(cells) if i not in columns.values()]
