@@ -36,7 +36,7 @@ def test_a_pasted_text_trains_with_a_progress_bar_that_can_be_cancelled(page):
     expect(page.get_by_role("progressbar")).to_be_visible()
     Run.objects.update(state="running", done=0.4, curve=[[1, 5], [40, 3]])
     expect(page.locator("#progress")).to_contain_text("40% trained")
-    expect(page.locator("#progress svg").first).to_be_visible()
+    expect(page.locator("#progress svg:visible")).to_be_visible()
     Run.objects.update(state="waiting")
     run_queued()
     expect(page.locator("#perplexity")).to_contain_text("RNN")

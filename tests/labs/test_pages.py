@@ -130,6 +130,14 @@ def test_a_bad_text_is_refused_with_its_cause_and_kept(client, monkeypatch, data
     assert not Text.objects.exists()
 
 
+def test_a_text_at_the_limit_still_trains_when_a_dash_splits_a_word(client, monkeypatch):
+    monkeypatch.setattr(limits, "TOKENS", 8 * limits.TOKENS // limits.WORDS)
+    monkeypatch.setattr(limits, "WORDS", 8)
+    assert (
+        "Held-out perplexity" in client.get(add_text(client, "a b c d\na b c d—e", LANGUAGE)).text
+    )
+
+
 def test_a_learner_keeps_only_so_many_texts(client):
     for number in range(limits.TEXTS_EACH):
         add_text(client, f"text {number}", LANGUAGE)

@@ -88,7 +88,7 @@ def _give_way() -> None:
         if sys.platform == "win32":
             psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
         else:
-            psutil.Process().nice(15)
+            psutil.Process().nice(5)
 
 
 def _train(pipe: Connection, recipe: Recipe) -> None:

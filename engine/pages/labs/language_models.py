@@ -119,6 +119,7 @@ def _probabilities(trained: Trained, prefix: list[str], words: list[str] | None)
     shown = np.argsort(-p, kind="stable")[: min(6, np.count_nonzero(p))].tolist()
     if words:
         shown = [model.vocabulary.index(word) for word in words]
+    found: list[base.Link | None]
     if isinstance(model, Rnn):
         scores = (model.V @ model.encode(prefix)).astype(np.float64)
         found = [links.softmax_link(scores, shown, i) for i in shown]

@@ -3,6 +3,8 @@
 from datetime import timedelta
 
 WORDS = 2_000_000
+# An upload is counted by its spaces. Dashes and slashes then split some words in two.
+TOKENS = WORDS * 5 // 4
 TEXT_BYTES = 20_000_000
 TEXTS_EACH = 5
 ALL_TEXTS_BYTES = 1_000_000_000

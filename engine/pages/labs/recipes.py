@@ -86,7 +86,7 @@ def ngram_name(n: int) -> str:
 def train(text: str, recipe: Recipe, curve: LossCurve | None = None) -> Trained:
     """Raises ValueError, naming the cause, if the text and the recipe give no model."""
     corpus, curve = read_corpus(text), curve or LossCurve()
-    if len(corpus.ids) > limits.WORDS:
+    if len(corpus.ids) > limits.TOKENS:
         raise ValueError(f"The text has {len(corpus.ids):,} words: the limit is {limits.WORDS:,}.")
     if recipe.model in (NGRAM, RNN):
         split = split_corpus(corpus, recipe.setting("vocabulary"), seed=recipe.setting("seed"))

@@ -23,7 +23,7 @@ _NOT_TEXT = "This file is not plain text in UTF-8. Save it as that, or paste the
 
 
 class TextForm(forms.Form):
-    """After validation, `text` and `words` hold what was supplied."""
+    """After validation, `text`, `words` and `name` hold what was supplied."""
 
     pasted = forms.CharField(
         label="Paste a text",
@@ -48,7 +48,7 @@ class TextForm(forms.Form):
             self.add_error("file" if file else "pasted", refusal.message)
         else:
             opening = " ".join(self.text[:200].split()[:5])
-            self.title = self.cleaned_data["title"] or (file.name if file else opening)[:80]
+            self.name = self.cleaned_data["title"] or (file.name if file else opening)[:80]
 
     def _take(self, size: int, given: Any) -> None:
         if size > limits.TEXT_BYTES:
@@ -93,7 +93,7 @@ def keep(form: TextForm, user: User, now: datetime) -> Text:
             raise Refusal("The site has no room for more texts until older ones are cleared.")
         return Text.objects.create(
             owner=user,
-            title=form.title,
+            title=form.name,
             digest=digest,
             words=form.words,
             length=len(form.text),

@@ -49,7 +49,7 @@ class Trained:
     def to_bytes(self) -> bytes:
         """A line of JSON, and then an .npz archive."""
         model, file = self.model, BytesIO()
-        head = {"label": self.label, "curve": self.curve, "facts": self.facts}
+        head: dict[str, Any] = {"label": self.label, "curve": self.curve, "facts": self.facts}
         head["kind"] = type(model).__name__
         if isinstance(model, NgramModel):
             head |= {"words": model.vocabulary, "lambdas": model.lambdas or ()}
