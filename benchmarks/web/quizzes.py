@@ -1,4 +1,4 @@
-"""Quizzes on the shipped decks, from the start to the review. A fifth of each is problems."""
+"""Quizzes on the shipped decks, from the start to the review. Up to a fifth is problems."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -121,3 +121,15 @@ def test_no_rank_by_length_gives_away_the_shipped_answers(db):
         for rank, length in enumerate(sorted(lengths)):
             ranks[rank] += (length == lengths[0]) / lengths.count(lengths[0])
     assert max(ranks) / sum(ranks) < 0.36, ranks
+
+
+def test_a_cards_demo_adds_a_problem_that_comes_back_with_new_numbers(deck, student):
+    card = deck.cards.first()
+    card.demo = {"panels": [{"calculation": "ppmi"}]}
+    card.save()
+    pool = Pool.of(student)
+    *cards, problem = pool.draw(5, Random(0))
+    assert (len(cards), problem.source, problem.topic) == (4, "ppmi", card.topic)
+    answers = begin(student, ["ppmi"]).answers.all()
+    (again,) = pool.again(answers, Random(1))
+    assert again.deal(1, Random(1)).shown["problem"] != answers.get().shown["problem"]

@@ -122,11 +122,9 @@ class QuestionForm(forms.ModelForm[Question]):
         self.written: Kind | None = self.instance.kind if self.instance.content else None
         stored = asdict(self.written) if self.written else {}
         if self.written:
-            self.initial |= {
-                "kind": self.written.name,
-                "text": stored["text"],
-                "feedback": stored["feedback"],
-            }
+            self.initial.update(
+                kind=self.written.name, text=stored["text"], feedback=stored["feedback"]
+            )
         data = self.data if self.is_bound else None
         self.key = KeyForm(data, initial=stored, prefix="key")
         self.rows: dict[str, list[OptionForm | PairForm]] = {}
