@@ -18,6 +18,7 @@ from flashcards.decks.models import Card, Deck
 from flashcards.decks.records import CardRecord, DeckRecord
 from flashcards.exchange import media
 from flashcards.exchange.formats.anki.export import AnkiNote, write_package
+from flashcards.exchange.formats.anki.notes import our_guid
 from flashcards.exchange.formats.delimited import write_csv
 from flashcards.exchange.formats.own import write_own
 from flashcards.exchange.found import QuestionRecord
@@ -70,7 +71,7 @@ class Export:
     def apkg(self) -> bytes:
         notes = [
             AnkiNote(
-                f"{self.deck.slug} {card.id}",
+                our_guid(self.deck.slug, card.id),
                 card.topic,
                 render_for_anki(card.question),
                 _back(card),

@@ -49,6 +49,8 @@ class Found:
     """The card fields that the file speaks for. None is all of them, and the deck's too."""
     has_guids: bool = False
     """Whether its ids are unique beyond the file, and so can tell which deck it updates."""
+    exported_from: str = ""
+    """The slug of the deck, on this site or another, that an Anki package was made from."""
     _repeats: Counter[str] = field(default_factory=Counter)
     _characters: int = 0
 

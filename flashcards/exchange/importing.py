@@ -153,7 +153,12 @@ def plan_import(found: Found, owner: User | None = None, into: Deck | None = Non
         card if ids[card.id] == card.id else replace(card, id=ids[card.id]) for card in found.cards
     )
     record = DeckRecord(found.slug, found.title, found.description, cards)
-    plan = plan_merge(record, owner=owner, into=into, only=found.carries)
+    only = found.carries
+    if into and into.pk and into.slug == found.exported_from:
+        # Its backs have the key points and the working run into them, which would spoil the cards.
+        only = set()
+        found.warn("the deck", "This package was exported from it, so only new cards are taken.")
+    plan = plan_merge(record, owner=owner, into=into, only=only)
     entries = [
         Entry(given.id, found.places[given.id], change.card, change.outcome, change.conflicts)
         for given, change in zip(found.cards, plan.changes, strict=True)
@@ -175,7 +180,10 @@ def plan_import(found: Found, owner: User | None = None, into: Deck | None = Non
 def _deck_for(found: Found, owner: User | None) -> Deck:
     """The deck that already has the file's notes, or else its title, or else a new one."""
     decks = Deck.objects.filter(owner=owner, retired=False)
-    if found.has_guids:
+    if found.has_guids and found.exported_from:
+        if deck := decks.filter(slug=found.exported_from).first():
+            return deck
+    elif found.has_guids:
         guids = [card.id for card in found.cards[:BATCH] if card.id not in found.unnamed]
         if deck := decks.filter(loaded_cards__loaded_as__in=guids).first():
             return deck

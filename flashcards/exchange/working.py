@@ -4,9 +4,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from engine.pages import demos
+from engine.pages.labs.base import Columns
 from engine.pages.working import cells_of
 from engine.sheet.charts import Bars
 from engine.sheet.figures import Figure, Table, Tokens
+from engine.sheet.numbers import show
 from engine.sheet.refusal import Refusal
 from engine.sheet.sheet import Part, within
 from engine.sheet.writing import Markdown, write
@@ -49,6 +51,8 @@ def working_of(panel: demos.Panel) -> str:
     for part in parts:
         if isinstance(part, Tokens):
             blocks.append(style.prose(_tokens(part)))
+        elif isinstance(part, Columns):
+            blocks.append(style.prose(_columns(part)))
         elif isinstance(part, Figure) and not steps and not isinstance(part, Table | Bars):
             blocks.append(style.prose(f"{part.title}: see this drawing on the site."))
     return "\n\n".join(blocks)
@@ -66,6 +70,14 @@ def _as_table(part: Part) -> Part:
         values=list(zip(*(values for _, values in part.series), strict=True)),
         places=None,
     )
+
+
+def _columns(figure: Columns) -> str:
+    lines = [f"{figure.title}. {figure.note}"]
+    for column in figure.columns:
+        entries = ", ".join(f"{each.label} ({show(each.value, 3)})" for each in column.entries)
+        lines.append(f"{column.title}: {entries or column.note}")
+    return "\n".join(lines)
 
 
 def _tokens(figure: Tokens) -> str:

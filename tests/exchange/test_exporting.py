@@ -156,3 +156,10 @@ def test_a_chart_in_focus_is_written_as_its_numbers():
     panel = demos.Panel("softmax", demos.example_inputs("softmax"))
     bars = next(each for each in demos.work(panel).figures if isinstance(each, Bars))
     assert f"| {bars.labels[0]} |" in working_of(replace(panel, focus=bars.key))
+
+
+def test_our_own_package_does_not_double_or_spoil_its_deck(deck, student):
+    before, data = contents(deck), Export(deck, True).apkg()
+    assert load(read(data)).counts() == {"added": 0, "updated": 0, "unchanged": 14}
+    assert contents(deck) == before
+    assert [load(read(data), student).counts()["added"] for _ in range(2)] == [14, 0]

@@ -27,9 +27,9 @@ mjx-container[display] { overflow: auto hidden; }
 
 @dataclass(frozen=True)
 class AnkiNote:
-    """`key` is the same from one export to the next. The two sides are HTML."""
+    """`guid` is the same from one export to the next. The two sides are HTML."""
 
-    key: str
+    guid: str
     topic: str
     front: str
     back: str
@@ -49,9 +49,7 @@ def write_package(title: str, notes: Iterable[AnkiNote], media: Mapping[str, byt
             decks[note.topic] = genanki.Deck(int(digest(name), 16), name)
         sides = [side.replace("\x1f", " ") for side in (note.front, note.back)]
         tags = ["_".join(tag.split()) for tag in note.tags]
-        decks[note.topic].add_note(
-            genanki.Note(model, sides, tags=tags, guid=digest(note.key), due=due)
-        )
+        decks[note.topic].add_note(genanki.Note(model, sides, tags=tags, guid=note.guid, due=due))
     # genanki's own writer leaves a temporary file behind, and takes media only from the disk.
     with closing(sqlite3.connect(":memory:")) as database:
         now = time.time()

@@ -12,6 +12,7 @@ from flashcards.exchange.found import Found, as_title, digest
 from flashcards.exchange.limits import MAX_FIELD
 
 _TAG = re.compile(r"\{\{([^{}]+)\}\}")
+_OUR_GUID = re.compile(r"workings:([\w-]{1,80}):([\w-]{1,80})", re.ASCII)
 _ANSWER_RULE = re.compile(r"<hr\s+id=[\"']?answer[\"']?\s*/?>", re.IGNORECASE)
 
 
@@ -29,6 +30,11 @@ class Note:
     kind: NoteType
     values: list[str]
     tags: tuple[str, ...]
+
+
+def our_guid(deck: str, card: str) -> str:
+    """It names the card, so that a package which comes home does not double its deck."""
+    return f"workings:{deck}:{card}"
 
 
 def add_card(found: Found, note: Note, index: int, topic: str, locate: Locate = no_media) -> None:
@@ -51,6 +57,8 @@ def add_card(found: Found, note: Note, index: int, topic: str, locate: Locate = 
         back = f"{above[0]}<br>{back}"
     convert = partial(from_html, warn=partial(found.warn, note.where), locate=locate)
     name = f"{digest(note.guid)}-{index + 1}" if note.guid else ""
+    if index == 0 and (ours := _OUR_GUID.fullmatch(note.guid)):
+        found.exported_from, name = ours.groups()
     found.add_card(note.where, convert(front), convert(back), name, topic=topic, tags=note.tags)
 
 
