@@ -24,6 +24,8 @@ INSTALLED_APPS = [
     "flashcards.practice",
     "flashcards.practice.quizzes",
     "flashcards.exchange",
+    "flashcards.courses",
+    "flashcards.courses.insight",
     "engine.pages",
     "django.contrib.admin",
     "django.contrib.auth",

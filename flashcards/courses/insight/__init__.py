@@ -1,0 +1,1 @@
+"""What a class finds hard, and what it has flagged."""
