@@ -14,6 +14,8 @@ urlpatterns = [
     path("", include("flashcards.practice.urls")),
     path("", include("flashcards.practice.quizzes.urls")),
     path("", include("flashcards.exchange.urls")),
+    path("", include("flashcards.courses.urls")),
+    path("", include("flashcards.courses.insight.urls")),
     path("", include("flashcards.decks.urls")),
     path("", include("engine.pages.labs.urls")),
     path("", include("engine.pages.urls")),

@@ -17,7 +17,10 @@ _PLAIN = {"autocomplete": "off", "autocapitalize": "off", "spellcheck": "false"}
 
 def _widget(field: Field, text: str) -> forms.Widget:
     if field.kind is Kind.CHOICE:
-        return forms.Select(choices=list(field.choices.items()))
+        # A blank menu shows its first choice, which must therefore be the default.
+        return forms.Select(
+            choices=sorted(field.choices.items(), key=lambda c: c[0] != field.default)
+        )
     if field.kind in _BLOCKS:
         rows = min(max(text.count("\n") + 2, 3), 10)
         wrap = "soft" if field.kind is Kind.TEXT else "off"

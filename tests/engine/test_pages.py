@@ -6,6 +6,7 @@ import pytest
 
 from engine.calculations import NAMES, calculation
 from engine.pages.demos import Panel, check_panel, render_panel
+from engine.pages.forms import InputsForm
 from engine.sheet.refusal import Refusal
 
 pytestmark = pytest.mark.django_db
@@ -21,6 +22,14 @@ def number(response, key):
 def test_a_page_opens_on_an_example_and_is_on_the_map(client, name):
     assert 'data-step="' in client.get(f"/worked/{name}/").text
     assert f'href="/worked/{name}/"' in client.get("/worked/").text
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_menu_left_alone_shows_the_default(name):
+    chosen = calculation(name)
+    for field in InputsForm(chosen):
+        if chosen.fields[field.name].choices:
+            assert field.field.widget.choices[0][0] == chosen.fields[field.name].default
 
 
 def test_an_unknown_page_or_example_is_not_found(client):
