@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from flashcards.courses.staff import course
+
+app_name = "courses"
+urlpatterns = [
+    path("admin/course/<slug:slug>/", course.home, name="home"),
+]

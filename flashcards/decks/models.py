@@ -28,6 +28,14 @@ class Deck(models.Model):
         related_name="private_decks",
         help_text="A deck with an owner is private to them.",
     )
+    course = models.ForeignKey(
+        "courses.Course",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="own_decks",
+        help_text="Only this course sees the deck. Without a course it is public.",
+    )
     draft = models.BooleanField(default=False, help_text="Only staff see a draft.")
     retired = models.BooleanField(
         default=False, help_text="Hidden from everyone. Learners' history is kept."

@@ -1,0 +1,74 @@
+"""Who may do what in a course: 404 for a stranger, 403 for a member without the right."""
+
+from collections.abc import Callable
+from enum import Enum
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+
+from flashcards.courses.models import Course, Membership, Role
+from flashcards.decks.access import Viewer, members_only
+
+View = Callable[..., HttpResponse]
+
+
+class Right(Enum):
+    """Each right, with the roles that hold it."""
+
+    STUDY = (Role.INSTRUCTOR, Role.ASSISTANT, Role.STUDENT)
+    MARK = (Role.INSTRUCTOR, Role.ASSISTANT)  # Also to see reports and work through flags.
+    CHANGE = (Role.INSTRUCTOR,)
+
+
+def courses_of(user: Viewer, right: Right) -> QuerySet[Course]:
+    """The courses in which the user has the right. A superuser has every right everywhere."""
+    if getattr(user, "is_superuser", False):
+        return Course.objects.all()
+    pk = getattr(user, "pk", None) or 0
+    return Course.objects.filter(memberships__user=pk, memberships__role__in=right.value)
+
+
+def membership_of(user: User, slug: str, right: Right) -> Membership:
+    """The user's place in the course. A superuser without one gets an unsaved instructor's."""
+    member = (
+        Membership.objects.select_related("course").filter(user=user, course__slug=slug).first()
+    )
+    if member is None:
+        if not user.is_superuser:
+            raise Http404
+        member = Membership(course=get_object_or_404(Course, slug=slug), role=Role.INSTRUCTOR)
+    member.user = user
+    if not holds(member, right):
+        raise PermissionDenied
+    return member
+
+
+def holds(member: Membership, right: Right) -> bool:
+    if right is not Right.STUDY and not member.user.is_staff:
+        return False
+    return member.role in right.value or member.user.is_superuser
+
+
+def course_view(right: Right) -> Callable[[View], View]:
+    """For an address with a `slug`: the view is called as `view(request, member, **the_rest)`.
+
+    Visitors and guests are sent to sign in. Times are read and shown in the course's zone.
+    """
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def checked(request: HttpRequest, user: User, slug: str, **rest: Any) -> HttpResponse:
+            member = membership_of(user, slug, right)
+            with timezone.override(member.course.zone):
+                return view(request, member, **rest)
+
+        return never_cache(members_only(checked))
+
+    return decorate

@@ -1,0 +1,248 @@
+"""Courses, who is in them, what they study and what they are set.
+
+Attempts have no key to an assignment. Find them with `Attempt.objects.filter(series=
+assignment.series)`, which is "assignment:<pk>", and an item's answers by `Answer.item ==
+item.key`, which is "item:<pk>". Staff who try an assignment do so under another series. A student
+who has left keeps their attempts, so reports also filter on `course.students()`.
+"""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import get_random_string
+
+from flashcards.decks.models import Card, Deck
+from flashcards.practice.quizzes.items import Item, Source
+from flashcards.practice.quizzes.models import Answer, Question
+
+SERIES_PREFIX = "assignment:"
+# Extra time is a share of the time limit or, without one, of the opening hours up to this.
+LONGEST_SITTING = timedelta(days=1)
+
+
+def new_join_code() -> str:
+    """Without the characters that are mistaken for each other on a projector."""
+    return get_random_string(8, "ABCDEFGHJKMNPQRSTUVWXYZ23456789")
+
+
+class Role(models.TextChoices):
+    INSTRUCTOR = "instructor"
+    ASSISTANT = "assistant", "Teaching assistant"
+    STUDENT = "student"
+
+
+class Course(models.Model):
+    title = models.CharField(max_length=200)
+    slug = models.SlugField("id", unique=True, max_length=60)
+    time_zone = models.CharField(max_length=64, default="UTC")
+    join_code = models.CharField(max_length=8, unique=True, default=new_join_code)
+    open_to_join = models.BooleanField("anyone with the link or code can join", default=True)
+    simulated = models.BooleanField(default=False, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["title", "pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("courses:course", args=[self.slug])
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def students(self) -> "models.QuerySet[Membership]":
+        return self.memberships.filter(role=Role.STUDENT)
+
+
+class Membership(models.Model):
+    """Rights in a course come from here. Instructors and assistants are also `is_staff`."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.STUDENT)
+    name = models.CharField(max_length=200, blank=True)
+    email = models.EmailField(blank=True)
+    student_id = models.CharField(max_length=50, blank=True)
+    extra_time = models.PositiveSmallIntegerField(
+        "extra time (%)",
+        default=0,
+        validators=[MaxValueValidator(300)],
+        help_text="25 turns 40 minutes into 50, and moves the close by those 10 minutes.",
+    )
+    joined_at = models.DateTimeField(default=timezone.now)
+    emailed_at = models.DateTimeField(null=True, editable=False)
+    as_student = models.BooleanField(default=False, editable=False)  # Staff, seeing what they see.
+
+    class Meta:
+        ordering = ["name", "pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["user", "course"], name="member_once"),
+            models.UniqueConstraint(
+                fields=["course", "student_id"],
+                condition=~models.Q(student_id=""),
+                name="student_id_once",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name or self.user.username
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role != Role.STUDENT
+
+
+class CourseDeck(models.Model):
+    """A deck that a course uses: a public one, or its own, which has `Deck.course` set."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="course_decks")
+    deck = models.ForeignKey(Deck, models.CASCADE, related_name="uses")
+    released_at = models.DateTimeField(null=True, blank=True)  # None: from the start.
+
+    class Meta:
+        ordering = ["deck__position", "deck_id"]
+        constraints = [models.UniqueConstraint(fields=["course", "deck"], name="deck_used_once")]
+
+    def __str__(self) -> str:
+        return str(self.deck)
+
+
+def use_own_deck(instance: Deck, **_: object) -> None:
+    """However a deck comes to belong to a course, that course uses it."""
+    if instance.course_id:
+        CourseDeck.objects.get_or_create(course_id=instance.course_id, deck=instance)
+
+
+class Corpus(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="corpora")
+    title = models.CharField(max_length=80)
+    text = models.TextField(help_text="One sentence or document on each line.")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Solutions(models.TextChoices):
+    AFTER_CLOSE = "close", "When it has closed for everyone"
+    AT_ONCE = "hand-in", "As soon as a student hands in"
+    WITHHELD = "withheld", "Not until I change this"
+
+
+class Assignment(models.Model):
+    """Students see it once it is published. Their best attempt counts."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="assignments")
+    title = models.CharField(max_length=200)
+    instructions = models.TextField(blank=True)
+    published = models.BooleanField(default=False)
+    opens_at = models.DateTimeField("opens")
+    closes_at = models.DateTimeField("closes")
+    minutes = models.PositiveIntegerField(
+        "time limit (minutes)",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(24 * 60)],
+        help_text="Leave it empty for no limit.",
+    )
+    attempts = models.PositiveSmallIntegerField(
+        default=1,
+        validators=[MinValueValidator(1), MaxValueValidator(20)],
+        help_text="The best one counts.",
+    )
+    solutions = models.CharField(
+        "show marks and solutions", max_length=10, choices=Solutions, default=Solutions.AFTER_CLOSE
+    )
+
+    class Meta:
+        ordering = ["closes_at", "pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("courses:assignment", args=[self.course.slug, self.pk])
+
+    @property
+    def series(self) -> str:
+        return f"{SERIES_PREFIX}{self.pk}"
+
+    @property
+    def limit(self) -> timedelta | None:
+        return timedelta(minutes=self.minutes) if self.minutes else None
+
+    def closes_for(self, extra_time: int) -> datetime:
+        allowed = self.limit or min(self.closes_at - self.opens_at, LONGEST_SITTING)
+        return self.closes_at + allowed * extra_time / 100
+
+
+class AssignmentItem(models.Model):
+    """One of a card, a written question and a calculation."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="items")
+    position = models.PositiveIntegerField(default=0)
+    card = models.ForeignKey(Card, models.PROTECT, null=True, related_name="assigned")
+    question = models.ForeignKey(Question, models.PROTECT, null=True, related_name="assigned")
+    calculation = models.CharField(max_length=50, blank=True)
+    topic = models.CharField(max_length=200, blank=True)  # Of a calculation.
+    points = models.DecimalField(
+        max_digits=5, decimal_places=2, default=Decimal(1), validators=[MinValueValidator(0)]
+    )
+
+    class Meta:
+        ordering = ["position", "pk"]
+
+    def __str__(self) -> str:
+        return str(self.source)
+
+    @property
+    def key(self) -> str:
+        return f"item:{self.pk}"
+
+    @property
+    def source(self) -> Source:
+        return self.card or self.question or self.calculation
+
+    def as_item(self) -> Item:
+        return Item(self.source, self.points, key=self.key, topic=self.topic)
+
+
+class Variant(models.Model):
+    """Numbers drawn ahead for a generated problem, and deleted when a student is given them."""
+
+    item = models.ForeignKey(AssignmentItem, models.CASCADE, related_name="variants")
+    calculation = models.CharField(max_length=50)
+    problem = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.calculation
+
+
+class MarkChange(models.Model):
+    """The log of marks that staff changed, by hand or by regrading. Marks are in points."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="mark_changes")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="mark_changes")
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    at = models.DateTimeField()
+    before = models.DecimalField(max_digits=12, decimal_places=4)
+    after = models.DecimalField(max_digits=12, decimal_places=4)
+    regrade = models.BooleanField(default=False)
+    reason = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        ordering = ["-at", "-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.before} → {self.after}"
