@@ -18,22 +18,27 @@ from engine.pages.labs.page import LabPage
 from engine.pages.visitors import keeps_work
 from engine.sheet.refusal import Refusal
 
-LIMITS = {
-    "words": limits.WORDS,
-    "megabytes": limits.TEXT_BYTES // 10**6,
-    "texts": limits.TEXTS_EACH,
-    "minutes": limits.SECONDS // 60,
-    "gigabytes": limits.MEMORY_BYTES // 10**9,
-    "jobs": limits.JOBS_EACH,
-    "run_days": limits.RUNS_KEPT.days,
-    "text_days": limits.TEXTS_KEPT.days,
-}
 private = cache_control(private=True, no_cache=True)
+
+
+def _stated_limits() -> dict[str, int]:
+    return {
+        "words": limits.WORDS,
+        "megabytes": limits.TEXT_BYTES // 10**6,
+        "texts": limits.TEXTS_EACH,
+        "minutes": limits.SECONDS // 60,
+        "gigabytes": limits.MEMORY_BYTES // 10**9,
+        "jobs": limits.JOBS_EACH,
+        "run_days": limits.RUNS_KEPT.days,
+        "text_days": limits.TEXTS_KEPT.days,
+    }
 
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    return render(request, "labs/index.html", {"labs": catalogue.LABS.values(), "limits": LIMITS})
+    return render(
+        request, "labs/index.html", {"labs": catalogue.LABS.values(), "limits": _stated_limits()}
+    )
 
 
 @keeps_work
@@ -44,7 +49,7 @@ def lab(request: HttpRequest, name: str) -> HttpResponse:
     page = LabPage.of(request, name)
     if request.method == "POST":
         return _train(request, page)
-    response = render(request, "labs/lab.html", page.context() | {"limits": LIMITS})
+    response = render(request, "labs/lab.html", page.context() | {"limits": _stated_limits()})
     response["HX-Replace-Url"] = page.url()
     return response
 
@@ -113,7 +118,7 @@ def own_texts(request: HttpRequest, name: str) -> HttpResponse:
             except Refusal as refusal:
                 form.add_error(None, refusal.message)
     owned = [(text, texts.name_of(text)) for text in texts.owned_by(request.user)]
-    context = {"lab": chosen, "form": form, "texts": owned, "limits": LIMITS}
+    context = {"lab": chosen, "form": form, "texts": owned, "limits": _stated_limits()}
     return render(request, "labs/texts.html", context)
 
 
