@@ -7,7 +7,6 @@ from typing import Any
 
 from django import forms
 
-from engine.calculations import calculation
 from engine.pages import demos
 from engine.pages.forms import regular
 from engine.sheet.refusal import Refusal
@@ -45,9 +44,7 @@ class PanelForm(forms.Form):
         steps = {"": "The final answer"}
         if name in choices:
             prefix = f"{prefix}-inputs"
-            # A menu with no value would show, and then save, its first choice instead.
-            fields = demos.named(name).fields.items()
-            inputs = {key: each.default for key, each in fields if each.choices} | {**typed.inputs}
+            inputs = dict(typed.inputs)
             data = _prefixed(prefix, inputs) if bound else None
             self.inputs = demos.inputs_form(name, data, initial=inputs, prefix=prefix)
             with suppress(Refusal):
@@ -141,7 +138,7 @@ def _posted(data: Data, prefix: str) -> PanelRecord:
 def _spelt_out(panel: PanelRecord) -> PanelRecord:
     """The panel as its form shows it: no example's name, no defaults, and choices as listed."""
     with suppress(Refusal):
-        chosen = calculation(panel.calculation)
+        chosen = demos.named(panel.calculation)
         return replace(panel, inputs=regular(chosen, chosen.expand(panel.inputs)))
     return panel
 
