@@ -1,12 +1,15 @@
 """What an operator may set, read and checked. A bad value raises an error that names it."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
 
 import dj_database_url
 import platformdirs
@@ -20,6 +23,7 @@ ASSETS = PACKAGE.parent if IN_CHECKOUT else PACKAGE
 LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
 SQLITE = "django.db.backends.sqlite3"
 POSTGRESQL = "django.db.backends.postgresql"
+MAIL_PORTS = {"smtp+tls": 587, "smtps": 465, "smtp": 25}
 
 
 def data_folder() -> Path:
@@ -36,8 +40,8 @@ def data_folder() -> Path:
 
 def secret_key(folder: Path) -> str:
     if given := os.environ.get("STUDYAPP_SECRET_KEY"):
-        if len(given) < 50:
-            raise ImproperlyConfigured("STUDYAPP_SECRET_KEY must have at least 50 characters.")
+        if len(given) < 50 or len(set(given)) < 5:
+            raise ImproperlyConfigured("STUDYAPP_SECRET_KEY needs at least 50 random characters.")
         return given
     return kept_secret(folder / "secret-key")
 
@@ -79,6 +83,8 @@ def allowed_hosts() -> list[str]:
                 f"STUDYAPP_ALLOWED_HOSTS: give {name!r} as a bare host name, "
                 "with no scheme or port."
             )
+    if public := urlsplit(public_url()).hostname:
+        names.append(public)
     return names + LOOPBACK_NAMES
 
 
@@ -110,3 +116,47 @@ def _parse_database_url(url: str) -> dict[str, Any]:
             "DATABASE_URL names PostgreSQL: install studyapp with its `postgres` extra."
         )
     return config
+
+
+def public_url() -> str:
+    """The HTTPS origin at which a proxy offers the site, or "" if there is none."""
+    given = os.environ.get("STUDYAPP_PUBLIC_URL", "").strip().lower().removesuffix("/")
+    if given and not re.fullmatch(r"https://[a-z0-9.-]+(:\d{1,5})?", given):
+        raise ImproperlyConfigured(
+            "STUDYAPP_PUBLIC_URL must look like https://workings.example.org, with no path."
+        )
+    return given.removesuffix(":443")
+
+
+@dataclass(frozen=True)
+class MailServer:
+    host: str = ""
+    port: int = 25
+    scheme: str = "smtp"
+    user: str = ""
+    password: str = ""
+    sender: str = "workings@localhost"
+
+
+def mail_server() -> MailServer:
+    if not (given := os.environ.get("STUDYAPP_EMAIL_URL", "").strip()):
+        return MailServer()
+    try:
+        url = urlsplit(given)
+        # In an address a plus sign is itself, not a space.
+        (sender,) = parse_qs(url.query.replace("+", "%2B"))["from"]
+        port = url.port or MAIL_PORTS[url.scheme]
+        if url.scheme not in MAIL_PORTS or not url.hostname or not re.fullmatch(".+@.+", sender):
+            raise ValueError
+    except (KeyError, ValueError):
+        raise ImproperlyConfigured(
+            "STUDYAPP_EMAIL_URL must look like smtp+tls://user:password@host?from=name@example.org"
+            ", and begin with smtp+tls, smtps or smtp."
+        ) from None
+    if url.scheme == "smtp" and url.password:
+        raise ImproperlyConfigured(
+            "STUDYAPP_EMAIL_URL: smtp:// would send the password unencrypted. "
+            "Use smtp+tls:// or smtps://."
+        )
+    user, password = unquote(url.username or ""), unquote(url.password or "")
+    return MailServer(url.hostname, port, url.scheme, user, password, sender)

@@ -16,6 +16,25 @@ ALLOWED_HOSTS = environment.allowed_hosts()
 DATABASES = {"default": environment.database(DATA_DIR)}
 DEBUG = False
 
+# Only a proxy that the operator has declared is believed about the scheme and the visitor.
+PUBLIC_URL = environment.public_url()
+if PUBLIC_URL:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+
+_mail = environment.mail_server()
+EMAIL_CONFIGURED = bool(_mail.host)
+EMAIL_HOST, EMAIL_PORT = _mail.host, _mail.port
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _mail.user, _mail.password
+EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.scheme == "smtp+tls", _mail.scheme == "smtps"
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = _mail.sender
+
 INSTALLED_APPS = [
     "studyapp",
     "studyapp.accounts",
@@ -42,6 +61,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "studyapp.logs.note_slow_requests",
     "django.middleware.gzip.GZipMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -120,6 +140,7 @@ SESSION_COOKIE_AGE = 30 * 24 * 60 * 60
 # A lecture hall shares one address, so a lock-out holds one username at one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_CALLABLE = "studyapp.accounts.passwords.attempted_username"
+AXES_CLIENT_IP_CALLABLE = "studyapp.proxy.client_address"
 AXES_USERNAME_FORM_FIELD = "username"
 AXES_FAILURE_LIMIT = 8
 AXES_COOLOFF_TIME = timedelta(minutes=10)
@@ -133,11 +154,18 @@ AXES_ENABLE_ADMIN = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"timed": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "timed": {
+            "()": "studyapp.logs.Formatter",
+            "detail": os.environ.get("STUDYAPP_LOG_DETAIL") == "1",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "timed"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "axes": {"level": "ERROR"},  # Its warnings describe the visitor's browser.
+        "studyapp": {"level": "INFO"},
     },
 }

@@ -45,7 +45,8 @@ class Command(BaseCommand):
         os.environ["STUDYAPP_COLLECTED_STATIC"] = str(collected)
         if not os.environ.get("STUDYAPP_ALLOWED_HOSTS"):
             # A network may know this machine by any name. Loopback answers only to its own.
-            hosts = address.url_host if address.ip.is_loopback else "*"
+            known = address.ip.is_loopback or settings.PUBLIC_URL
+            hosts = address.url_host if known else "*"
             os.environ["STUDYAPP_ALLOWED_HOSTS"] = hosts
         # There is already a worker for each core.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -53,15 +54,18 @@ class Command(BaseCommand):
             processes.run(address, workers, when_ready=lambda: self.announce(greeting))
 
     def greeting(self, address: Address) -> str:
-        lines = [f"Workings is at {address.url}/"]
-        if address.ip.is_unspecified:
+        site = settings.PUBLIC_URL or address.url
+        lines = [f"Workings is at {site}/"]
+        if settings.PUBLIC_URL:
+            lines.append(f"Its proxy should pass requests to {address.url}/")
+        elif address.ip.is_unspecified:
             lines.append(
                 f"On the network it is at http://{socket.gethostname()}:{address.port}/ "
                 "or this machine's IP address."
             )
         if link := first_instructor.link():
             lines += ["To teach, create the first instructor. This link works once:"]
-            lines += [f"  {address.url}{link}"]
+            lines += [f"  {site}{link}"]
         return "\n".join([*lines, f"Data is kept in {settings.DATA_DIR}. Ctrl-C stops the server."])
 
     def announce(self, text: str) -> None:
