@@ -10,8 +10,7 @@ from engine.pages.demos import expand, render_panel
 from flashcards.decks.faults import card_faults
 from tests.demos.shipped import CARDS, CLAIMED, panels
 
-WITH_DEMOS = [card.id for card in CARDS.values() if card.demo]
-each_card = pytest.mark.parametrize("card", WITH_DEMOS)
+each_card = pytest.mark.parametrize("card", CARDS)
 
 
 def words(html):
@@ -24,10 +23,14 @@ def numbers(html):
     return {tuple(re.findall(r"−?\d[\d.]*", words(part))) for part in parts}
 
 
+def test_every_shipped_card_has_a_demo_with_a_notice():
+    assert [card.id for card in CARDS.values() if not (card.demo and card.demo.notice)] == []
+
+
 def test_every_notice_has_a_test_of_what_it_claims():
     for path in Path(__file__).parent.glob("test_*.py"):
         import_module(f"{__package__}.{path.stem}")
-    assert set(WITH_DEMOS) == CLAIMED
+    assert set(CARDS) == CLAIMED
 
 
 @each_card
