@@ -99,7 +99,7 @@ def work(inputs: Inputs) -> Sheet:
         "The sum takes in every word, which is what makes a large vocabulary costly.",
     )  # fmt: skip
     y = sheet.step(
-        "probabilities", "Divide each by the sum", "y", powers / normaliser,
+        "probabilities", "Divide each by the sum", "ŷ", powers / normaliser,
         "The entries now add up to 1, in the same order as the scores.",
         wrong={NOT_NORMALISED: powers}, labels=words,
     )  # fmt: skip
@@ -107,7 +107,7 @@ def work(inputs: Inputs) -> Sheet:
     sheet.section("Compare with the true word")
     one_hot = [int(i == target) for i in range(len(words))]
     sheet.step(
-        "one_hot", "Write the truth as a distribution", "t", stack(one_hot),
+        "one_hot", "Write the truth as a distribution", "y", stack(one_hot),
         "The word that really came has probability 1, and every other word has 0.", labels=words,
     )  # fmt: skip
     sheet.show(
@@ -116,15 +116,15 @@ def work(inputs: Inputs) -> Sheet:
             title="The prediction beside the truth",
             about=("probabilities", "one_hot", "loss"),
             labels=words,
-            series=[("predicted, y", y.values()), ("true, t", one_hot)],
+            series=[("predicted, ŷ", y.values()), ("true, y", one_hot)],
             marked=[target],
             picks=[{"target": word} for word in words],
         )
     )
-    true = written(sym("y[{}]", words[target]), beware(y[target], {LIKELIEST_SCORED: y[likeliest]}))
+    true = written(sym("ŷ[{}]", words[target]), beware(y[target], {LIKELIEST_SCORED: y[likeliest]}))
     sheet.step(
         "loss", "Take the cross-entropy", "L", -log(true),
-        "Cross-entropy is −∑ t ln y. The zeros in t leave just the true word’s term.",
+        "Cross-entropy is −∑ y ln ŷ. The zeros in y leave just the true word’s term.",
         wrong={NO_MINUS: log(true)},
     )  # fmt: skip
     rounded = [[round(float(p), 12)] for p in y.values()]

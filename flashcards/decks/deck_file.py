@@ -72,7 +72,7 @@ def _demo(table: Table) -> Demo:
 def _panel(table: Table) -> PanelRecord:
     _allow(table, "calculation", "inputs", "focus", "title")
     return PanelRecord(
-        calculation=_id(table, "calculation"),
+        calculation=_required(table, "calculation"),
         inputs=_within("inputs", table.get("inputs", {}), _inputs),
         focus=_text(table, "focus"),
         title=_text(table, "title"),

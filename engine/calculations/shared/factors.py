@@ -208,9 +208,9 @@ class View:
             cells = [table.cell(i, j) for j in range(len(table.columns))]
             short.append(given(sym("{}", name), vectors[r].tolist(), cells=cells))
         sheet.step(
-            "cosine_before", "Compare their rows before the cut", "cos_before", cosine_rule(*long),
-            "Here two words are alike only if they share columns. The steps below compare the "
-            "short vectors, in which words can also be alike through their neighbours.",
+            "cosine_before", "Compare their full rows", "cos_before", cosine_rule(*long),
+            "Here two words are alike only if they share columns. In the short vectors "
+            "they can also be alike through their neighbours.",
         )  # fmt: skip
         cosine_steps(sheet, *short)
         sheet.headline += ["cosine_before", "cosine"]

@@ -38,8 +38,7 @@ def vanishing_counts(inputs: ModelInputs, typed: Sequence[str], word: str) -> Ta
     return Table(
         key="vanishing",
         title="Counts as the history grows",
-        note="A longer history says more, but occurs less, until there is too little to count. "
-        "Type a long history to try your own.",
+        note="A longer history says more, but occurs less, until there is too little to count.",
         corner="history",
         rows=rows,
         columns=["occurs", f"followed by “{word}”"],

@@ -106,7 +106,8 @@ def _choose(sheet: Sheet, terms: list[Expr], whole: Expr, target: Expr, k: int) 
     sheet.step(
         "k", "Take the first k that is enough", "k",
         written("min [k : {}_k ≥ {}]", short + 1, shares, target),
-        "Count the shares that fall short of the target, and go one further.",
+        "Count the shares that fall short of the target (each bracket is 1 if its share does, "
+        "and 0 if not), and go one further.",
         wrong={ONE_SHORT: short},
     )  # fmt: skip
 

@@ -129,11 +129,13 @@ def _edge(edge: Edge, start: Placed, end: Placed, two_way: bool) -> dict[str, An
         a, b = ((x + 7 * normal[0], y + 7 * normal[1]) for x, y in (a, b))
     elif normal[1] > 0 or normal[0] < -0.9:  # a lone label goes above its arrow, or to the right
         normal = (-normal[0], -normal[1])
+    # Off the middle, where a diagonal arrow would cross it.
+    along = 0.5 if two_way or normal[0] else 0.25
     away = len(edge.label) * CHARACTER / 2 + 8
     return {
         "edge": edge,
         "path": f"M{points(a, b)}",
         "head": arrowhead(a, b),
-        "x": round((a[0] + b[0]) / 2 + away * normal[0]),
+        "x": round(a[0] + (b[0] - a[0]) * along + away * normal[0]),
         "y": round((a[1] + b[1]) / 2 + 11 * normal[1] + 4),
     }

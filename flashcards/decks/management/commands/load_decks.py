@@ -41,7 +41,8 @@ class Command(BaseCommand):
             if verbosity:
                 counts = ", ".join(f"{count} {name}" for name, count in plan.counts().items())
                 self.stdout.write(f"{plan.deck.slug}: {counts}")
-            for note in _notes(plan):
+            # The tests vouch for the shipped cards, whose lab demos would hold up a first start.
+            for note in _notes(plan, faults=bool(files)):
                 self.stdout.write(f"  {note}")
 
 
@@ -56,7 +57,7 @@ def _read(path: Path) -> DeckRecord:
         raise CommandError(f"{path}: {refusal}") from refusal
 
 
-def _notes(plan: Plan) -> Iterator[str]:
+def _notes(plan: Plan, faults: bool) -> Iterator[str]:
     """What an instructor should look at."""
     kept = "changed both here and in the file; the edit made here is kept."
     if plan.deck_conflicts:
@@ -64,7 +65,7 @@ def _notes(plan: Plan) -> Iterator[str]:
     for change in plan.changes:
         if change.conflicts:
             yield f"{change.card.slug}: {', '.join(change.conflicts)}: {kept}"
-        if change.outcome is not Outcome.UNCHANGED:
+        if faults and change.outcome is not Outcome.UNCHANGED:
             yield from (f"{change.card.slug}: {fault}" for fault in card_faults(change.record))
     for card in plan.missing:
         yield f"{card.slug}: no longer in the file; it is kept until you retire it."
