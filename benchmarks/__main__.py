@@ -1,4 +1,4 @@
-"""`python -m benchmarks engine|web [--quick] [--json]`."""
+"""`python -m benchmarks engine|web|marking [--quick] [--json]`."""
 
 import argparse
 import json
@@ -14,8 +14,8 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> None:
-    parser = Parser(prog="python -m benchmarks", description="Time the engine or the site.")
-    parser.add_argument("suite", choices=["engine", "web"])
+    parser = Parser(prog="python -m benchmarks", description="Measure the engine or the site.")
+    parser.add_argument("suite", choices=["engine", "web", "marking"])
     parser.add_argument("--quick", action="store_true", help="smaller inputs and fewer repeats")
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
     options = parser.parse_args()

@@ -6,10 +6,10 @@ A value is a span from the lowest to the highest that such working can reach.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from engine.sheet.arithmetic import NAN, ZERO, Number, is_finite, is_nan, to_decimal
+from engine.sheet.arithmetic import NAN, ZERO, Number, is_finite, is_nan, is_whole, to_decimal
 from engine.sheet.expr import PRIMITIVES, Expr, Mistake, Op
 from engine.sheet.numbers import places_for, round_to
 
@@ -17,6 +17,11 @@ from engine.sheet.numbers import places_for, round_to
 # that two significant digits lose; the second, for the parts of one step, that three do.
 STEP_LOSS, PART_LOSS = 0.05, 0.005
 
+# Replays of one sheet repeat much of each other's work, and these operations are the slow ones.
+_PRIMITIVES = dict(PRIMITIVES) | {
+    op: lru_cache(maxsize=512, typed=True)(PRIMITIVES[op])
+    for op in (Op.POWER, Op.ROOT, Op.EXP, Op.LOG, Op.TANH, Op.SIGMOID)
+}
 _RISING = {Op.ADD, Op.MAX, Op.MIN}
 # Under the first of these only the absolute error of an operand matters; the second change nothing.
 _ABSOLUTE = {Op.ADD, Op.SUBTRACT, Op.EXP, Op.TANH, Op.SIGMOID}
@@ -38,6 +43,10 @@ class Span(NamedTuple):
     def is_point(self) -> bool:
         return self.low is self.high or self.low == self.high
 
+    @property
+    def ends(self) -> tuple[Number, ...]:
+        return (self.low,) if self.is_point else self
+
     def meets(self, other: "Span") -> bool:
         return not is_nan(self.low) and self.low <= other.high and other.low <= self.high
 
@@ -47,30 +56,37 @@ class Rounding:
     """To so many places, or significant digits, or either.
 
     If `always`, every step is rounded, and with `parts` every operation in it too. Otherwise each
-    may be rounded or not, which is what makes a span.
+    may be rounded or not, which is what makes a span. `careless` rounding goes on however much of
+    a value it loses, in any part of any step.
     """
 
     places: int | None = None
     significant: int | None = None
     always: bool = False
     parts: bool = True
+    careless: bool = False
 
     def of(self, value: Number, loss: float | None) -> list[Number]:
         """What a value may be rounded to, losing no more than this share of it."""
-        if not is_finite(value) or not value or not -30 < to_decimal(value).adjusted() < 15:
+        if is_whole(value) or not is_finite(value) or not value:  # nobody rounds a count
             return [value]
-        options = [] if self.places is None else [self.places]
+        decimal = to_decimal(value)
+        if not -30 < decimal.adjusted() < 15:
+            return [value]
+        options = set() if self.places is None else {self.places}
         if self.significant:
-            options.append(places_for(value, self.significant))
-        if isinstance(value, Fraction) and value.denominator == 1:  # nobody rounds a count
-            return [value]
-        rounded: list[Number] = [round_to(value, max(places, 0)) for places in options]
+            options.add(places_for(decimal, self.significant))
+        rounded: list[Number] = [round_to(decimal, places) for places in options]
         if loss is not None:
-            rounded = [r for r in rounded if abs(float(r) / float(value) - 1) <= loss]
+            rounded = [
+                r
+                for r in rounded
+                if r and (self.careless or abs(float(r) / float(decimal) - 1) <= loss)
+            ]
         return rounded or [value]
 
     def apply(self, span: Span, loss: float | None) -> Span:
-        ends = [span.low] if span.is_point else span
+        ends = span.ends
         return Span.of(
             *(r for end in ends for r in self.of(end, loss)), *([] if self.always else ends)
         )
@@ -96,14 +112,14 @@ class Replay:
         return self.known.get(scalar.address) or self._span(scalar.body, absolute=True, own=False)
 
     def _span(self, expr: Expr, absolute: bool, own: bool) -> Span:
-        key = (expr, absolute, own)
-        if key not in self._seen:
-            self._seen[key] = self._evaluate(expr, absolute, own)
-        return self._seen[key]
-
-    def _evaluate(self, expr: Expr, absolute: bool, own: bool) -> Span:
         if expr.op is Op.GIVEN:
             return Span(expr.literal, expr.literal)
+        key = (expr, absolute, own) if self.rounding else (expr, True, True)
+        if (span := self._seen.get(key)) is None:
+            span = self._seen[key] = self._evaluate(expr, absolute, own)
+        return span
+
+    def _evaluate(self, expr: Expr, absolute: bool, own: bool) -> Span:
         if expr.address:
             return self.earlier(expr)
         if expr.body:
@@ -111,24 +127,27 @@ class Replay:
             return self._span(rule, absolute, own)
         absolute = expr.op in _ABSOLUTE or (absolute and expr.op in _NEUTRAL)
         spans = [self._operand(arg, absolute, own) for arg in expr.args]
-        primitive = PRIMITIVES[expr.op]
+        primitive = _PRIMITIVES[expr.op]
         if all(span.is_point for span in spans):
-            return Span.of(primitive(*(span.low for span in spans)))
+            value = primitive(*(span.low for span in spans))
+            return Span(value, value)
         if expr.op in _RISING or len(spans) == 1:
             return Span.of(*(primitive(*ends) for ends in zip(*spans, strict=True)))
         return reduce(lambda a, b: _corners(expr.op, primitive, a, b), spans)
 
     def _operand(self, expr: Expr, absolute: bool, own: bool) -> Span:
         span, rounding, inner = self._span(expr, absolute, own), self.rounding, expr
+        if not rounding:
+            return span
         while inner.body and inner.op is not Op.NAME:
             inner = next((r for m, r in inner.wrong if m == self.mistake), inner.body)
-        if not rounding or inner.address in self.known:
+        if inner.address in self.known:
             return span
         if inner.op is Op.NAME:
             return rounding.apply(span, None if absolute else STEP_LOSS)
         if (
             rounding.parts
-            and (own or rounding.always)
+            and (own or rounding.always or rounding.careless)
             and (inner.op is not Op.GIVEN or _computed(inner))
         ):
             loss = STEP_LOSS if rounding.always else PART_LOSS
@@ -144,8 +163,8 @@ def _computed(given: Expr) -> bool:
 def _corners(op: Op, primitive: Callable[..., Number], a: Span, b: Span) -> Span:
     if is_nan(a.low) or is_nan(b.low) or (op is Op.DIVIDE and b.low < 0 < b.high):
         return Span(NAN, NAN)
-    lefts = [*a, ZERO] if op is Op.POWER and a.low < 0 < a.high else a
-    return Span.of(*(primitive(x, y) for x in {*lefts} for y in {*b}))
+    lefts = [*a.ends, ZERO] if op is Op.POWER and a.low < 0 < a.high else a.ends
+    return Span.of(*(primitive(x, y) for x in lefts for y in b.ends))
 
 
 def mistakes_in(roots: list[Expr], known: Mapping[str, Span] | None = None) -> list[Mistake]:
