@@ -103,7 +103,8 @@ class Learner:
                     self._value(scalar)
                     typed[scalar.address] = self.style.written(self.found[scalar.address])
             else:
-                words = step.wrong.get(self.mistake, step.words) if self.mistake else step.words
+                words = step.rule([*map(self._value, step.operands)]) if step.rule else step.words
+                words = step.wrong.get(self.mistake, words) if self.mistake else words
                 listed = [words] if isinstance(words, str) else list(words)
                 if step.any_order:
                     self.rng.shuffle(listed)

@@ -88,7 +88,9 @@ class Trial:
             except (ValueError, ArithmeticError):  # their calculator would stop them
                 continue
             ids = first.ids if first else []
-            self.tally.note(diagnosed=mistake.id in ids, alone=ids == [mistake.id], missed=not first)
+            self.tally.note(
+                diagnosed=mistake.id in ids, alone=ids == [mistake.id], missed=not first
+            )
             if mistake.id not in ids:
                 self.fault("undiagnosed", (mistake.id, learner.style), marks)
             return
@@ -124,6 +126,8 @@ class Trial:
             if step.key in marks:
                 hit = all(float(typed[a]) == true[a] for a in addresses(step))
                 self.tally.note(guessed=bool(marks[step.key].credit) and not hit, lucky=hit)
+                if marks[step.key].credit and not hit:
+                    self.fault("guessed", step.key, marks)
         self.tally.note(zeros=self.exercise.score(self.mark(dict.fromkeys(boxes, "0"))) > 0)
 
     def off(self, percent: int) -> None:

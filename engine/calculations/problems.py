@@ -16,6 +16,8 @@ from engine.sheet.sheet import Sheet, Step, Words, WordStep, within
 
 # Two values are told apart if they differ by more than rounded working can.
 APART = 0.04
+# A choice of word must survive this much rounding of the probabilities behind it.
+MARGIN = 0.025
 USUAL_DRAWS, MOST_DRAWS = 6, 30
 
 Outcome = Mapping[str, Sequence[Number] | Words]
@@ -48,8 +50,23 @@ class Drawn:
             for step in self.steps
         }
 
+    @property
+    def is_fragile(self) -> bool:
+        """Whether rounding could change a word, by moving an edge or reordering a near tie."""
+        chosen = [(s, s.rule) for s in self.steps if isinstance(s, WordStep) and s.rule]
+        vectors = (s.expr.values() for s in self.steps if chosen and isinstance(s, Step))
+        return any(
+            rule([float(x.value) + shift for x in step.operands]) != step.words
+            for step, rule in chosen
+            for shift in (-MARGIN, MARGIN)
+        ) or any(
+            0 < abs(float(a) - float(b)) < MARGIN
+            for values in vectors
+            for a, b in combinations(values, 2)
+        )
+
     def penalty(self, target: str) -> int:
-        """0 for a good problem. Hiding the target is worst, then an answer that can be guessed."""
+        """0 for a good problem. An unfair one is worst, then one that hides the target."""
         right = self.outcome()
         final = [key for key in right if within(key, self.problem.answer)]
         outcomes = {mistake: self.outcome(mistake) for mistake in self.mistakes}
@@ -71,7 +88,8 @@ class Drawn:
         guessable = sum(_guessable(right[key]) for key in final)
         zeros = sum(not isinstance(v, str | tuple) and not any(v) for v in right.values())
         return (
-            1000 * (hidden and bool(target))
+            2000 * self.is_fragile
+            + 1000 * (hidden and bool(target))
             + 100 * guessable
             + 3 * (zeros + len(faint))
             + clashes
@@ -114,9 +132,8 @@ def draw_problem(name: str, rng: Random, target: str = "") -> Problem:
         penalty = drawn.penalty(target)
         if best is None or penalty < best[0]:
             best = (penalty, problem)
-        enough = count >= USUAL_DRAWS * (1 if best[0] < 100 else 2) and not (
-            insist and best[0] >= 1000
-        )
+        settled = best[0] < (1000 if insist else 2000)
+        enough = settled and count >= USUAL_DRAWS * (1 if best[0] < 100 else 2)
         if not penalty or enough:
             break
     assert best, f"{name} drew {MOST_DRAWS} problems that it refuses"

@@ -101,6 +101,7 @@ def work(inputs: Inputs) -> Sheet:
             NO_MARKERS: tuple(g for g in grams if g[0] != "<" and g[-1] != ">"),
             WHOLE_LISTED: (*grams, f"<{word}>"),
         },
+        any_order=True,
     )  # fmt: skip
     sheet.words(
         "whole_word", "Keep the whole word too", f"<{word}>",
@@ -114,6 +115,7 @@ def work(inputs: Inputs) -> Sheet:
             "shared", "Find the shared n-grams", shared,
             "Each n-gram has one vector, whichever word it is in, so training either word "
             "teaches the other.",
+            any_order=True,
         )  # fmt: skip
     if inputs.vectors:
         _vector_steps(sheet, inputs, inputs.vectors, word, other)
@@ -172,6 +174,7 @@ def _vector_steps(
         sheet.words(
             "missing", "Set aside the n-grams with no vector", missing,
             "Nothing has been learnt about these, so they add nothing.",
+            any_order=True,
         )  # fmt: skip
 
     def build(key: str, label: str, used: Sequence[int]) -> Expr:

@@ -108,7 +108,7 @@ def work(inputs: Inputs) -> Sheet:
 
     def list_context(key: str, title: str, centres: list[int], why: str) -> None:
         wrong = {mistake: other.context(*centres) for mistake, other in mistaken.items()}
-        sheet.words(key, title, windows.context(*centres), why, wrong=wrong)
+        sheet.words(key, title, windows.context(*centres), why, wrong=wrong, any_order=True)
 
     sheet.show(_sliding(windows, place, reach))
     list_context(

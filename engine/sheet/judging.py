@@ -9,12 +9,12 @@ from enum import Enum, auto
 from functools import cache
 
 from engine.sheet.answers import Entry
-from engine.sheet.arithmetic import is_finite, multiply, negate, number
+from engine.sheet.arithmetic import Number, is_finite, multiply, negate, number
 from engine.sheet.expr import Expr, Mistake
 from engine.sheet.intervals import Replay, Rounding, Span, mistakes_in
 from engine.sheet.numbers import retype, show
-from engine.sheet.sheet import Sheet, Step
-from engine.sheet.verdicts import Mark, Verdict, diagnosis
+from engine.sheet.sheet import Sheet, Step, Words, WordStep
+from engine.sheet.verdicts import FOLLOWS, Mark, Verdict, diagnosis
 
 Pairs = Sequence[tuple[Expr, Entry]]
 
@@ -66,7 +66,7 @@ class Marker:
         self.replay = cache(lambda basis, *way: Replay(self.known[basis], *way))
 
     def mark(self, step: Step, pairs: Pairs) -> Mark:
-        self.before = [s for s in self.sheet.leading_to([step.key]) if isinstance(s, Step)][:-1]
+        self._turn_to(step)
         findings = [self._judge(scalar, entry) for scalar, entry in pairs]
         worst = min(findings, key=lambda finding: finding.value)
         mistakes = self._diagnose(pairs, worst) if worst in (Finding.WRONG, Finding.SHORT) else ()
@@ -84,6 +84,27 @@ class Marker:
             parsed=tuple(retype(entry.value) for _, entry in pairs),
             faulty=tuple(scalar.address for scalar, _ in faulty),
         )
+
+    def words_from(self, step: WordStep) -> tuple[list[Words], Verdict]:
+        """The words that the learner's own numbers lead to, and what those would deserve."""
+        if step.rule is None:
+            return [step.words], Verdict.CORRECT
+        self._turn_to(step)
+        replay = self.replay(Basis.OWN, None, None)
+        ends = zip(*map(replay.earlier, step.operands), strict=True)
+        words = [step.rule(values) for values in ends if all(map(is_finite, values))]
+        if not (sources := self._sources):
+            return words, Verdict.CORRECT
+        return words if any(sources) else [], Verdict.CARRIED
+
+    def _turn_to(self, step: Step | WordStep) -> None:
+        leading = self.sheet.leading_to([step.key])
+        self.before = [each for each in leading if isinstance(each, Step) and each is not step]
+
+    @property
+    def _sources(self) -> list[Number]:
+        """The learner's wrong values that the present step depends on."""
+        return [entry.value for step in self.before for entry in self.astray.get(step, ())]
 
     def _judge(self, scalar: Expr, entry: Entry) -> Finding:
         true = Span.of(scalar.value)
@@ -127,7 +148,7 @@ class Marker:
 
     def _can_carry(self, entry: Entry) -> bool:
         """Zeros, ones, or one number in every box, can follow without any method at all."""
-        sources = [e.value for step in self.before for e in self.astray.get(step, ())]
+        sources = self._sources
         values = {entry.value, *sources}
         repeated = len(sources) > 1 and len(values) == 1
         return any(sources) and not repeated and not values <= {0, 1, -1}
@@ -136,8 +157,10 @@ class Marker:
         """They go on with what they wrote, or with whatever they had before rounding it."""
         if finding is Finding.PERCENT:
             return
-        address, strayed = scalar.address, any(each in self.astray for each in self.before)
-        exact = entry.places is None or (entry.places == 0 and finding is Finding.WRONG)
+        address, strayed = scalar.address, self._sources
+        # A wrong count, or a wrong 0.4, is not the rounding of anything.
+        plain = entry.places == 0 or (entry.places == 1 and entry.is_short)
+        exact = entry.places is None or (plain and finding in (Finding.WRONG, Finding.SHORT))
         own = Span.of(entry.value) if exact else entry.span
         if finding in (Finding.CORRECT, Finding.ROUGH):
             reach = self._reach(scalar, Basis.ROUGH, _careless(entry))
@@ -155,13 +178,12 @@ class Marker:
     def _diagnose(self, pairs: Pairs, worst: Finding) -> tuple[Mistake, ...]:
         """The wrong rules that give every entry, with the least rounding that any needs."""
         candidates = mistakes_in([scalar for scalar, _ in pairs], self.known[Basis.RIGHT])
-        strayed = any(step in self.astray for step in self.before)
         # One digit is enough to blame a rule for an answer that is wrong whatever the next is.
         claims = [
             e.span if worst is Finding.WRONG and (e.places or 0) > 1 else e.claim for _, e in pairs
         ]
         for rounding in (lambda entry: None, _careful, _careless):
-            for basis in (Basis.OWN, Basis.RIGHT) if strayed else (Basis.ROUGH,):
+            for basis in (Basis.OWN, Basis.RIGHT) if self._sources else (Basis.ROUGH,):
                 found = tuple(
                     mistake
                     for mistake in candidates
@@ -194,7 +216,7 @@ def _message(finding: Finding, faulty: Pairs, count: int) -> str:
     if finding is Finding.CORRECT:
         return "Correct."
     if finding is Finding.CARRIED:
-        return "The right method: this follows from your own earlier value."
+        return FOLLOWS
     if finding is Finding.PERCENT:
         return "If that is a percentage, type % after it."
     if finding is not Finding.WRONG:

@@ -9,7 +9,7 @@ from engine.sheet.expr import Expr
 from engine.sheet.judging import Marker
 from engine.sheet.refusal import Refusal
 from engine.sheet.sheet import Sheet, Step, Words, WordStep
-from engine.sheet.verdicts import Mark, Verdict, diagnosis
+from engine.sheet.verdicts import FOLLOWS, Mark, Verdict, diagnosis
 
 __all__ = ["Mark", "Verdict", "mark"]
 
@@ -17,11 +17,12 @@ __all__ = ["Mark", "Verdict", "mark"]
 def mark(sheet: Sheet, answers: Mapping[str, Raw]) -> dict[str, Mark]:
     """Mark each answer. A key is a step's, a value's such as `h`, or an element's: `h.2.1`."""
     marks: dict[str, Mark] = {}
+    worded: dict[str, list[WordStep]] = {}
     entries: dict[Step, dict[str, list[tuple[Expr, Entry]]]] = {}
     for key, raw in answers.items():
         targets = elements_at(sheet, key)
         if words := [target for target in targets if isinstance(target, WordStep)]:
-            marks[key] = _mark_words(words, raw)
+            worded[key] = words
             continue
         scalars = [target for target in targets if isinstance(target, tuple)]
         try:
@@ -36,6 +37,7 @@ def mark(sheet: Sheet, answers: Mapping[str, Raw]) -> dict[str, Mark]:
         for key, pairs in entries[step].items():
             found = marker.mark(step, pairs)
             marks[key] = _joined(marks[key], found) if key in marks else found
+    marks |= {key: _mark_words(words, answers[key], marker) for key, words in worded.items()}
     typed = {key: raw if isinstance(raw, str) else " ".join(raw) for key, raw in answers.items()}
     return {key: replace(marks[key], typed=typed[key].strip()) for key in answers}
 
@@ -50,7 +52,7 @@ def _joined(first: Mark, second: Mark) -> Mark:
     )
 
 
-def _mark_words(steps: Sequence[WordStep], raw: Raw) -> Mark:
+def _mark_words(steps: Sequence[WordStep], raw: Raw, marker: Marker) -> Mark:
     def spelt(each: Iterable[Words]) -> list[str]:
         return [
             w.casefold() for words in each for w in ([words] if isinstance(words, str) else words)
@@ -68,6 +70,11 @@ def _mark_words(steps: Sequence[WordStep], raw: Raw) -> Mark:
 
     if same(expected):
         return Mark(Verdict.CORRECT, "Correct.", parsed=tuple(typed))
+    own, verdict = marker.words_from(steps[0])
+    if len(steps) == 1 and any(same(spelt([words])) for words in own):
+        if verdict is Verdict.CORRECT:
+            return Mark(verdict, "Correct, for your rounded values.", parsed=tuple(typed))
+        return Mark(verdict, FOLLOWS, parsed=tuple(typed), faulty=(steps[0].key,))
     mistakes = tuple(
         mistake
         for mistake in dict.fromkeys(mistake for step in steps for mistake in step.wrong)

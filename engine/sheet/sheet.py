@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from engine.sheet.arithmetic import is_nan, to_decimal
+from engine.sheet.arithmetic import Number, is_nan, to_decimal
 from engine.sheet.boxes import Box
 from engine.sheet.expr import Expr, Mistake, Op, Operand, beware, lift, named
 from engine.sheet.figures import Figure
@@ -14,6 +14,7 @@ from engine.sheet.refusal import Refusal, quote
 
 AnyFigure = TypeVar("AnyFigure", bound=Figure)
 Words = str | tuple[str, ...]
+WordRule = Callable[[Sequence[Number | float]], Words]
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class WordStep:
     operands: tuple[Expr, ...]
     wrong: Mapping[Mistake, Words]
     any_order: bool
+    rule: WordRule | None = None
+    """The words that other values of the operands would give."""
 
     @property
     def text(self) -> str:
@@ -122,10 +125,11 @@ class Sheet:
         uses: Iterable[Expr] = (),
         wrong: Mapping[Mistake, Words] | None = None,
         any_order: bool = False,
+        rule: WordRule | None = None,
     ) -> None:
         """Add a step that finds words. With `any_order`, a learner may list them as they like."""
         operands = tuple(_operands(x for expr in uses for x in expr.scalars()))
-        self.parts.append(WordStep(key, title, why, words, operands, wrong or {}, any_order))
+        self.parts.append(WordStep(key, title, why, words, operands, wrong or {}, any_order, rule))
 
     def show(self, figure: AnyFigure) -> AnyFigure:
         self.parts.append(figure)

@@ -17,6 +17,7 @@ class Verdict(StrEnum):
     CORRECT = "correct"
 
 
+FOLLOWS = "The right method: this follows from your own earlier value."
 CREDIT = {Verdict.CORRECT: Fraction(1), Verdict.CARRIED: Fraction(1, 2)}
 
 
@@ -45,5 +46,3 @@ def diagnosis(typed: str, mistakes: Sequence[Mistake]) -> str:
     if len(causes) == 1:
         return f"{typed} {causes[0]}."
     return f"Possibly {typed} {causes[0]}." + "".join(f" Or it {cause}." for cause in causes[1:3])
-
-

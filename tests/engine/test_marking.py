@@ -31,7 +31,7 @@ def test_rounded_working_is_right_even_when_it_is_not_shown():
     found = [
         mark(sheet, {"c": t})["c"].verdict for t in ("3.33", "3.34", "3.3264", "3.31", "3.3300001")
     ]
-    assert found == ["correct", "correct", "correct", "wrong", "wrong"]
+    assert found == ["correct", "correct", "correct", "wrong", "invalid"]
 
 
 def test_some_steps_may_be_rounded_and_others_not():

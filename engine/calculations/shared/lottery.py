@@ -120,6 +120,7 @@ class Line:
             key, f"Read off word {t}", word,
             f"The draw {show(draw)} lies in {interval}, which belongs to “{word}”.",
             uses=[self.cumulative], wrong={LIKELIEST: likeliest} if hit else {},
+            rule=lambda own: self.words[next((i for i in range(last) if draw < own[i]), last)],
         )  # fmt: skip
         return word
 
