@@ -49,7 +49,7 @@ def is_count(value: float) -> bool:
 
 @dataclass(frozen=True)
 class Style:
-    """`digits` are decimal places or significant digits. Some type a fraction where there is one."""
+    """`digits` are decimal places or significant digits. Some learners type fractions."""
 
     habit: Habit = Habit.NEVER
     digits: int = 3

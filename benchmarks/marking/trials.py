@@ -74,10 +74,14 @@ class Trial:
         mistakes = Drawn(self.exercise.problem, self.exercise.sheet).mistakes
         steps, style = self.answered(), Style.drawn(self.rng)
         fine = Style(digits=9)
-        right = Learner(fine, Random(0)).answers(steps)
         for mistake in self.rng.sample(mistakes, len(mistakes)):
+            # One word out of three cannot say which sum behind it went wrong.
+            telling = [s for s in steps if isinstance(s, Step) or mistake in s.wrong]
             try:
-                if Learner(fine, Random(0), mistake).answers(steps) == right:
+                right, wrong = (
+                    Learner(fine, Random(0), m).answers(telling) for m in (None, mistake)
+                )
+                if wrong == right:
                     continue
                 for digits in range(style.digits, MOST_DIGITS + 1):
                     learner = Learner(replace(style, digits=digits), self.rng, mistake)

@@ -75,14 +75,15 @@ def work(inputs: Inputs) -> Sheet:
 
 def _steps(sheet: Sheet, w: str, c: str, pair: Expr, row: Expr, column: Expr, n: Expr) -> None:
     excess = sheet.step(
-        "excess", "Compare with chance", "excess", n * pair - row * column,
+        "excess", "Compare with chance: the top of the fraction", "excess", n * pair - row * column,
         "The two products are equal if the word and the context are independent, so this is "
         "positive when they meet more often than chance.",
         wrong={NO_CHANCE: n * pair, REVERSED: row * column - n * pair},
     )  # fmt: skip
     variances = beware(row * (n - row) * column * (n - column), {NO_COMPLEMENTS: row * column})
     spread = sheet.step(
-        "spread", "Measure how much each varies", "spread", sqrt(variances),
+        "spread", "Measure how much each varies: the bottom, with its root",
+        "spread", sqrt(variances),
         "Frequent words stray further from chance by luck alone, and this allows for it.",
         wrong={NO_ROOT: variances},
     )  # fmt: skip

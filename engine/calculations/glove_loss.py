@@ -113,7 +113,7 @@ def work(inputs: Inputs) -> Sheet:
         wrong={NO_LOG: count},
     )  # fmt: skip
     error = sheet.step(
-        "error", "Compare the two", "δ", prediction - target,
+        "error", "Subtract the logarithm from the prediction", "δ", prediction - target,
         "A positive error means that the vectors predict more meetings than were counted.",
     )  # fmt: skip
     squared = beware(error**2, {NOT_SQUARED: error})

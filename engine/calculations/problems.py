@@ -10,7 +10,7 @@ from engine.calculations import calculation
 from engine.calculations.base import Problem
 from engine.sheet.arithmetic import Number, is_finite, to_decimal
 from engine.sheet.expr import Mistake
-from engine.sheet.intervals import Replay, mistakes_in
+from engine.sheet.intervals import Replay, Rounding, mistakes_in
 from engine.sheet.refusal import Refusal
 from engine.sheet.sheet import Sheet, Step, Words, WordStep, within
 
@@ -65,6 +65,17 @@ class Drawn:
             for a, b in combinations(values, 2)
         )
 
+    @property
+    def spread(self) -> float:
+        """How widely working to two places can move a step, as a share of the step's size."""
+        replay, widest = Replay(rounding=Rounding(2)), 0.0
+        for step in self.steps:
+            scalars = step.expr.scalars() if isinstance(step, Step) else []
+            if size := max((abs(float(x.value)) for x in scalars), default=0):
+                widths = (float(high) - float(low) for low, high in map(replay.earlier, scalars))
+                widest = max(widest, max(widths) / size)
+        return widest
+
     def penalty(self, target: str) -> int:
         """0 for a good problem. An unfair one is worst, then one that hides the target."""
         right = self.outcome()
@@ -92,6 +103,7 @@ class Drawn:
             + 1000 * (hidden and bool(target))
             + 100 * guessable
             + 3 * (zeros + len(faint))
+            + int(min(8, self.spread / APART))
             + clashes
             + lost
         )

@@ -7,6 +7,7 @@ from engine.calculations.base import Calculation, Chapter, Example, Problem
 from engine.calculations.shared.recurrent import (
     CATS,
     MADE_UP,
+    ROWS_OF_V,
     Moment,
     NetworkInputs,
     Recurrent,
@@ -105,15 +106,14 @@ def _onward(inputs: Inputs, network: Recurrent, last: Moment) -> list[Onward]:
 
 def draw(rng: Random) -> Problem:
     words, inputs = draw_network(rng)
-    sentence = " ".join(words)
-    answer, asked = rng.choice(
-        (
-            ("h.2", f"the hidden state after “{words[0]} {words[1]}”"),
-            ("losses.2", f"the loss for “{words[2]}” after “{words[0]} {words[1]}”"),
-        )
-    )
-    question = f"A simple RNN with tanh starts from h₀ = 0 and reads “{sentence}”. Find {asked}."
-    return Problem(inputs | {"sentence": sentence}, question, answer)
+    inputs |= {"sentence": " ".join(words)}
+    read, opening = " ".join(words[:2]), "A simple RNN with tanh starts from h₀ = 0 and reads"
+    if rng.random() < 0.5:
+        inputs = {name: text for name, text in inputs.items() if name != "V"}
+        question = f"{opening} “{inputs['sentence']}”. Find the hidden state after “{read}”."
+        return Problem(inputs, question, "h.2")
+    question = f"{opening} “{inputs['sentence']}”. Find the loss for “{words[2]}”."
+    return Problem(inputs, f"{question} {ROWS_OF_V}", "losses.2")
 
 
 CALCULATION = Calculation(

@@ -10,6 +10,7 @@ from engine.calculations.shared.recurrent import (
     MOST_STEPS,
     MOST_UNITS,
     MOST_WORDS,
+    ROWS_OF_V,
     Moment,
     NetworkInputs,
     Recurrent,
@@ -136,7 +137,7 @@ def draw(rng: Random) -> Problem:
     start = rng.choice(words)
     question = (
         f"A simple RNN with tanh starts from h₀ = 0 and reads “{start}”. "
-        "Use the draw to sample the next word."
+        f"Use the draw to sample the next word. {ROWS_OF_V}"
     )
     return Problem(inputs | {"start": start, "draws": easy_draws(rng, 1)}, question, "words")
 

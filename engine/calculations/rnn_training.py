@@ -15,6 +15,7 @@ from engine.calculations.shared.lottery import ranked
 from engine.calculations.shared.recurrent import (
     CATS,
     MADE_UP,
+    ROWS_OF_V,
     Moment,
     Reading,
     Recurrent,
@@ -206,10 +207,11 @@ def draw(rng: Random) -> Problem:
     if rng.random() < 0.3:
         sentence = f"{first} {second} {first}"
         question = f"{opening} “{sentence}”. Find the gradient of the mean loss for U."
-        return Problem(inputs | {"sentence": sentence}, question, "gradient_U")
+        return Problem(inputs | {"sentence": sentence}, f"{question} {ROWS_OF_V}", "gradient_U")
     name, rate, sentence = rng.choice("WV"), rng.choice(("0.2", "0.5")), f"{first} {second}"
     question = f"{opening} “{sentence}”. Find {name} after one update at a learning rate of {rate}."
-    return Problem(inputs | {"sentence": sentence, "rate": rate}, question, f"updated_{name}")
+    inputs |= {"sentence": sentence, "rate": rate}
+    return Problem(inputs, f"{question} {ROWS_OF_V}", f"updated_{name}")
 
 
 CALCULATION = Calculation(

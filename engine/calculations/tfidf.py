@@ -171,7 +171,7 @@ def draw(rng: Random) -> Problem:
     cells = []
     for _ in terms:
         present = rng.sample(documents, rng.randint(2, len(documents) - 1))
-        cells.append([rng.randint(2, 24) if d in present else 0 for d in documents])
+        cells.append([rng.randint(2, 12) if d in present else 0 for d in documents])
     t = rng.randrange(len(terms))
     document = rng.choice([d for d, count in zip(documents, cells[t], strict=True) if count])
     inputs = {"table": write_table(terms, documents, cells), "term": terms[t], "document": document}

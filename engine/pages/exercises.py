@@ -125,7 +125,7 @@ class Exercise:
         """Ever stronger hints for a step, short of its result: its formula, then its numbers."""
         step = next(step for step in self.steps if step.key == key)
         if isinstance(step, WordStep):
-            return [format_html("<p>{}</p>", calculation(self.name).summary)]
+            return [format_html("<p>{}</p>", step.hint or calculation(self.name).summary)]
         start, full = formula(step.expr), equation(step.expr)
         stages = [
             replace(full, chain=full.chain[:count]) for count in range(1, len(start.chain) + 2)

@@ -88,9 +88,9 @@ def read_entries(raw: Raw, expected: Sequence[Number]) -> list[Entry]:
         raise Refusal("Fill in every entry." if count > 1 else "Type a number.")
     entries = list(map(read_entry, raw, expected))
     # In a vector, 0.5 beside 0.123 is 0.500, and 0.004 beside it has digits enough.
-    places = [e.places for e in entries if e.places and e.places > 0 and not e.is_short]
+    places = [e.places for e in entries if e.places is not None and not e.is_short]
     return [
-        replace(e, places=max(e.places or 0, min(places)), significant=2)
+        replace(e, places=max(e.places or 0, min(places), 1), significant=2)
         if places and e.is_short
         else e
         for e in entries

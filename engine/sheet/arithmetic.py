@@ -45,12 +45,12 @@ def is_nan(value: Number) -> bool:
 
 
 def is_finite(value: Number) -> bool:
-    return isinstance(value, Fraction) or value.is_finite()
+    return not isinstance(value, Decimal) or value.is_finite()
 
 
 def is_whole(value: Number) -> bool:
     """Whether a value is exactly a whole number, as a count is."""
-    return isinstance(value, Fraction) and value.denominator == 1
+    return not isinstance(value, Decimal) and value.denominator == 1
 
 
 def _primitive(operation: Callable[..., Number]) -> Callable[..., Number]:

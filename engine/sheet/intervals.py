@@ -35,8 +35,7 @@ class Span(NamedTuple):
     @classmethod
     def of(cls, *values: Number) -> "Span":
         """The least span that holds the values. Rounding alone never reaches an infinity."""
-        defined = [value for value in values if not is_nan(value)]
-        kept = [value for value in defined if is_finite(value)] or defined or [NAN]
+        kept = [*filter(is_finite, values)] or [v for v in values if not is_nan(v)] or [NAN]
         return cls(kept[0], kept[0]) if len(kept) == 1 else cls(min(kept), max(kept))
 
     @property
@@ -129,7 +128,9 @@ class Replay:
         spans = [self._operand(arg, absolute, own) for arg in expr.args]
         primitive = _PRIMITIVES[expr.op]
         if all(span.is_point for span in spans):
-            value = primitive(*(span.low for span in spans))
+            # Most of a sheet is untouched by any one mistake, and has been computed already.
+            same = all(span.low is arg.value for span, arg in zip(spans, expr.args, strict=True))
+            value = expr.value if same else primitive(*(span.low for span in spans))
             return Span(value, value)
         if expr.op in _RISING or len(spans) == 1:
             return Span.of(*(primitive(*ends) for ends in zip(*spans, strict=True)))

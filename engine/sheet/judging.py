@@ -5,11 +5,11 @@ either with careless rounding, and only then against the named wrong rules.
 """
 
 from collections.abc import Iterator, Sequence
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import cache
 
 from engine.sheet.answers import Entry
-from engine.sheet.arithmetic import Number, is_finite, multiply, negate, number
+from engine.sheet.arithmetic import Number, is_finite, is_whole, multiply, negate, number
 from engine.sheet.expr import Expr, Mistake
 from engine.sheet.intervals import Replay, Rounding, Span, mistakes_in
 from engine.sheet.numbers import retype, show
@@ -29,7 +29,7 @@ _HABITS = [
 _DEEP = 8
 
 
-class Finding(Enum):
+class Finding(IntEnum):
     """What one number is, from the worst to the best. The worst speaks for a vector."""
 
     WRONG = auto()
@@ -68,8 +68,8 @@ class Marker:
     def mark(self, step: Step, pairs: Pairs) -> Mark:
         self._turn_to(step)
         findings = [self._judge(scalar, entry) for scalar, entry in pairs]
-        worst = min(findings, key=lambda finding: finding.value)
-        mistakes = self._diagnose(pairs, worst) if worst in (Finding.WRONG, Finding.SHORT) else ()
+        worst = min(findings)
+        mistakes = self._diagnose(pairs, worst) if worst < Finding.ROUGH else ()
         for (scalar, entry), finding in zip(pairs, findings, strict=True):
             self._remember(step, scalar, entry, finding)
         faulty = [pair for pair, f in zip(pairs, findings, strict=True) if f is not Finding.CORRECT]
@@ -120,9 +120,9 @@ class Marker:
                 return Finding.ROUGH
         if not is_finite(scalar.value):
             return Finding.WRONG
-        if 0 < scalar.value < 1 < entry.value and entry.places is not None:
-            if Span.of(multiply(scalar.value, number(100))).meets(entry.claim):
-                return Finding.PERCENT
+        share = 0 < scalar.value < 1 < entry.value and entry.places is not None
+        if share and Span.of(multiply(scalar.value, number(100))).meets(entry.claim):
+            return Finding.PERCENT
         doubtful = entry.is_short and entry.value and not show(scalar.value, whole=1).exact
         return Finding.SHORT if doubtful else Finding.WRONG
 
@@ -131,7 +131,7 @@ class Marker:
             yield None
             if rounding := _careful(entry):
                 yield rounding
-                if self._reach(scalar, basis, _ROUGHEST).meets(entry.span):
+                if basis is Basis.RIGHT and self._reach(scalar, basis, _ROUGHEST).meets(entry.span):
                     yield from _HABITS
 
         return any(self._reach(scalar, basis, way).meets(entry.claim) for way in ways())
@@ -159,7 +159,11 @@ class Marker:
             return
         address, strayed = scalar.address, self._sources
         # A wrong count, or a wrong 0.4, is not the rounding of anything.
-        plain = entry.places == 0 or (entry.places == 1 and entry.is_short)
+        plain = (
+            entry.places in (0, 1)
+            if entry.is_short
+            else entry.places == 0 and is_whole(scalar.value)
+        )
         exact = entry.places is None or (plain and finding in (Finding.WRONG, Finding.SHORT))
         own = Span.of(entry.value) if exact else entry.span
         if finding in (Finding.CORRECT, Finding.ROUGH):

@@ -51,6 +51,8 @@ class WordStep:
     any_order: bool
     rule: WordRule | None = None
     """The words that other values of the operands would give."""
+    hint: str = ""
+    """How to find the words, where `why` would give them away."""
 
     @property
     def text(self) -> str:
@@ -126,10 +128,13 @@ class Sheet:
         wrong: Mapping[Mistake, Words] | None = None,
         any_order: bool = False,
         rule: WordRule | None = None,
+        hint: str = "",
     ) -> None:
         """Add a step that finds words. With `any_order`, a learner may list them as they like."""
         operands = tuple(_operands(x for expr in uses for x in expr.scalars()))
-        self.parts.append(WordStep(key, title, why, words, operands, wrong or {}, any_order, rule))
+        self.parts.append(
+            WordStep(key, title, why, words, operands, wrong or {}, any_order, rule, hint)
+        )
 
     def show(self, figure: AnyFigure) -> AnyFigure:
         self.parts.append(figure)

@@ -129,3 +129,46 @@ def test_a_guessed_zero_scores_nothing_but_a_worked_one_scores_fully():
     assert exercise.final == ["pmi", "ppmi"]
     assert exercise.score(exercise.mark({"ppmi": "0"})) == 0
     assert exercise.score(exercise.mark({"pmi": "-4.88", "ppmi": "0"})) == 1
+
+
+def test_rounding_that_loses_too_much_is_sent_back_for_more_digits():
+    # 2/127 = 0.0157 is rounded to 0.02, so the ratio of 1.62 comes out as 2.07.
+    inputs = {"table": ",a,b\nx,2,125\ny,1,102", "word": "x", "other": "y", "probe": "a"}
+    found = marked("glove-ratio", inputs, ratio="2.06")["ratio"]
+    assert (found.verdict, found.credit) == ("invalid", 0)
+    assert "Keep more digits" in found.message
+    assert verdicts("glove-ratio", inputs, ratio="2.60") == ["wrong"]
+
+
+@pytest.mark.parametrize("typed", ["6/7.07", "cos = 6/√50 ≈ 0.849", "84.9 %"])
+def test_an_answer_may_be_typed_as_it_stands_on_paper(typed):
+    assert verdicts("cosine", {"a": "3 1 0", "b": "2 0 1"}, cosine=typed) == ["correct"]
+
+
+def test_a_percentage_without_its_sign_costs_no_attempt():
+    found = marked("ngram", {"example": "pets"}, probability="42.9")["probability"]
+    assert (found.verdict, "%" in found.message) == ("invalid", True)
+
+
+def test_a_comma_in_a_large_count_separates_thousands():
+    assert verdicts("ppmi", FRUIT, total="11,716", pmi="4,379") == ["correct", "invalid"]
+
+
+def test_trailing_zeros_may_be_rounding_unless_the_value_is_a_count():
+    inputs = {"a": "200 216", "b": "1 1"}
+    assert verdicts("cosine", inputs, dot="420", length_a="290") == ["wrong", "correct"]
+
+
+def test_a_sampled_word_is_carried_from_the_learners_own_intervals():
+    inputs = {"probabilities": "a 0.5\nb 0.3\nc 0.2", "draws": "0.75"}
+    assert verdicts("sampling", inputs, cumulative="0.5 0.7 1", words="c") == ["wrong", "carried"]
+    assert verdicts("sampling", inputs, cumulative="0 0 0", words="c") == ["wrong", "wrong"]
+    assert verdicts("sampling", inputs, words="c") == ["wrong"]
+
+
+def test_n_grams_and_context_words_may_come_in_any_order():
+    assert verdicts("subwords", {"word": "cat", "max_n": "3"}, ngrams="at>, <ca, cat") == [
+        "correct"
+    ]
+    inputs = {"text": "we like hot tea", "window": "1", "word": "like"}
+    assert verdicts("training-pairs", inputs, context_words="hot we") == ["correct"]

@@ -121,6 +121,7 @@ class Line:
             f"The draw {show(draw)} lies in {interval}, which belongs to “{word}”.",
             uses=[self.cumulative], wrong={LIKELIEST: likeliest} if hit else {},
             rule=lambda own: self.words[next((i for i in range(last) if draw < own[i]), last)],
+            hint="Go along the running totals, and stop at the first that is above the draw.",
         )  # fmt: skip
         return word
 

@@ -126,7 +126,9 @@ class Model:
             found.append("With no totals given, each history’s count is the sum of its row.")
         if inputs.lambdas and not inputs.add_k:
             found.append(f"An order whose history never occurs {UNSEEN[inputs.unseen]}.")
-        if inputs.add_k:
+        if inputs.add_k and not (inputs.table or inputs.vocabulary_size):
+            found.append("V counts the different words that can come next: any </s>, never <s>.")
+        elif inputs.add_k:
             counted = "" if inputs.vocabulary_size else ", the words that can come next: never <s>"
             found.append(f"V is {self.size:,}{counted}.")
         if inputs.open_vocabulary:

@@ -329,6 +329,9 @@ def mean_loss(sheet: Sheet, losses: Sequence[Expr]) -> Expr:
     )  # fmt: skip
 
 
+ROWS_OF_V = "The rows of V stand for the words, in the order of the embeddings."
+
+
 def draw_network(rng: Random) -> tuple[Sequence[str], dict[str, str]]:
     """Three words, and the fields of a two-unit network for them."""
     words = rng.choice(VOCABULARIES)[:3]
