@@ -113,10 +113,11 @@ class Marker:
         carrying = self._can_carry(entry)
         if carrying and self._follows(scalar, entry, Basis.OWN):
             return Finding.CARRIED
-        # A bare 0 or 1 is an answer in its own right, not a rounded one.
-        if entry.places or (entry.places == 0 and not -2 < entry.value < 2):
+        if careless := _careless(entry):
+            # A bare 0 or 1 is an answer in its own right, not a rounded one.
+            wanted = entry.exactly if not entry.places and -2 < entry.value < 2 else entry.span
             bases = (Basis.ROUGH, Basis.OWN) if carrying else (Basis.ROUGH,)
-            if any(self._reach(scalar, b, _careless(entry)).meets(entry.span) for b in bases):
+            if any(self._reach(scalar, basis, careless).meets(wanted) for basis in bases):
                 return Finding.ROUGH
         if not is_finite(scalar.value):
             return Finding.WRONG
@@ -209,11 +210,11 @@ def _careful(entry: Entry) -> Rounding | None:
 
 
 def _careless(entry: Entry) -> Rounding | None:
-    """The same, or three if the answer has more, however much that loses."""
-    if entry.places is None or (entry.is_short and entry.places < 2):
+    """The same however much it loses, allowing for dropped zeros and for digits beyond three."""
+    if entry.places is None:
         return None
     significant = None if entry.is_short else min(entry.significant, 3)
-    return Rounding(entry.places if entry.places > 1 else None, significant, careless=True)
+    return Rounding(max(entry.places, 2), significant, careless=True)
 
 
 def _message(finding: Finding, faulty: Pairs, count: int) -> str:
