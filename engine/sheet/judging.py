@@ -90,7 +90,7 @@ class Marker:
         if step.rule is None:
             return [step.words], Verdict.CORRECT
         self._turn_to(step)
-        replay = self.replay(Basis.OWN, None, None)
+        replay = self._ready(Basis.OWN, None, None)
         ends = zip(*map(replay.earlier, step.operands), strict=True)
         words = [step.rule(values) for values in ends if all(map(is_finite, values))]
         if not (sources := self._sources):
@@ -140,12 +140,16 @@ class Marker:
     def _reach(
         self, scalar: Expr, basis: Basis, rounding: Rounding | None, mistake: Mistake | None = None
     ) -> Span:
+        return self._ready(basis, rounding, mistake).result(scalar)
+
+    def _ready(self, basis: Basis, rounding: Rounding | None, mistake: Mistake | None) -> Replay:
+        """A long chain of steps is worked from its start, which keeps the recursion shallow."""
         replay: Replay = self.replay(basis, rounding, mistake)
         if len(self.before) > _DEEP:
             for earlier in self.before:
                 for each in earlier.expr.scalars():
                     replay.earlier(each)
-        return replay.result(scalar)
+        return replay
 
     def _can_carry(self, entry: Entry) -> bool:
         """Zeros, ones, or one number in every box, can follow without any method at all."""
