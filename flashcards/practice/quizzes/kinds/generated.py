@@ -59,7 +59,7 @@ class Generated(Kind):
                 continue
             try:
                 if isinstance(step, Step):
-                    read_entries(list(cells.values()), len(cells))
+                    read_entries(list(cells.values()), step.expr.values())
             except Refusal as refusal:
                 unreadable[f"answer:{next(iter(cells))}"] = f"Step {number}: {refusal.message}"
             else:
