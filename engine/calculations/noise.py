@@ -10,6 +10,7 @@ from engine.sheet.expr import Mistake, given, named, total, written
 from engine.sheet.numbers import show
 from engine.sheet.reading import fields
 from engine.sheet.reading.lists import Labelled, write_labelled
+from engine.sheet.reading.tables import TOTAL
 from engine.sheet.refusal import Refusal, quote
 from engine.sheet.sheet import Onward, Sheet
 
@@ -44,6 +45,8 @@ class Inputs:
 
 def work(inputs: Inputs) -> Sheet:
     words, numbers = inputs.counts.labels, inputs.counts.numbers
+    if len(words) > 2 and TOTAL.fullmatch(words[-1]) and numbers[-1] == sum(numbers[:-1]):
+        words, numbers = words[:-1], numbers[:-1]
     for word, count in zip(words, numbers, strict=True):
         if not 0 <= count <= LARGEST:
             raise Refusal(f"The count of {quote(word)} must be from 0 to 10¹⁵.", "counts")

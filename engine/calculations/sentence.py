@@ -41,6 +41,9 @@ Pair = tuple[History, str]
 _GIVEN = re.compile(r"(?:[Pp] ?\((?P<inside>.+)\)|(?P<bare>.+?)) ?[=:≈] ?(?P<number>[^=]+?)[,;]?")
 
 
+_NEXT_ENTRY = re.compile(r"(?<=[\d%])[,;]? (?=[Pp] ?\()")
+
+
 def _folded(history: History, word: str) -> Pair:
     return tuple(w.casefold() for w in history), word.casefold()
 
@@ -48,14 +51,17 @@ def _folded(history: History, word: str) -> Pair:
 def read_given(text: str) -> dict[Pair, Fraction]:
     """Lines of `word | history = p`, with or without P( ) round the words."""
     found: dict[Pair, Fraction] = {}
-    for line in filter(None, (" ".join(line.split()) for line in text.splitlines())):
-        match = _GIVEN.fullmatch(line) if len(line) < 300 else None
+    lines = (" ".join(line.split()) for line in text.splitlines())
+    for line in (entry for typed in lines for entry in _NEXT_ENTRY.split(typed) if entry):
+        # Of “= 2/3 = 0.67”, the first value is the exact one.
+        first = re.sub(r"([=≈] ?[\d./ ]*\d) ?[=≈] ?[\d.,]+%?$", r"\1", line[:300])
+        match = _GIVEN.fullmatch(first) if len(line) < 300 else None
         word, _, history = (
             clean(match["inside"] or match["bare"]).replace("∣", "|").partition("|")
             if match
             else ("", "", "")
         )
-        if not match or len(word.split()) != 1:
+        if not match or len(word.split()) != 1 or re.search(r"[=≈] ?\.?\d", history):
             raise Refusal(f"The line {quote(line)} should read “word | history = probability”.")
         value = read_number(match["number"])
         if not 0 <= value <= 1:
@@ -64,6 +70,12 @@ def read_given(text: str) -> dict[Pair, Fraction]:
         if found.setdefault(pair, value) != value:
             raise Refusal(f"The line {quote(line)} contradicts an earlier one.")
     return found
+
+
+def _read_sentence(text: str) -> str:
+    if len(text.strip().splitlines()) > 1:
+        raise Refusal("There are several lines here: score one sentence at a time.")
+    return clean(text)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +88,9 @@ class Inputs(ModelInputs):
         help="Lines of “word | history = p”. They override the counts, or stand alone.",
         wide=True,
     )
-    sentence: str | None = fields.line("Sentence", picked=True, wide=True)
+    sentence: str | None = fields.declare(
+        fields.Kind.LINE, "Sentence", _read_sentence, 2000, picked=True, wide=True
+    )
     base: Base = fields.choice("Logarithm", {"e": "natural", "2": "base 2", "10": "base 10"}, Base)
 
 

@@ -64,6 +64,10 @@ def work(inputs: Inputs) -> Sheet:
         counts = Counts.by_document(inputs.corpus())
         sheet.conventions.append(f"Each line is a document. {inputs.tokenising}")
     collection = Collection.of(counts, inputs)
+    if collection.size > len(counts.columns) and len(collection.stated) < len(counts.rows):
+        sheet.conventions.append(
+            "A df that is not given is counted in the documents here, though N takes in more."
+        )
 
     d = other = None
     if inputs.document:

@@ -45,7 +45,7 @@ _IDF = {"plain": "log(N / df)", "smooth": "log((N + 1) / (df + 1))", "none": "1"
 class Schemes:
     tf: TfScheme = fields.choice("tf is", _TF)
     idf: IdfScheme = fields.choice("idf is", _IDF)
-    documents: Fraction | None = fields.number(
+    documents: int | None = fields.whole(
         "Documents in all, N", 1, help="If there are more than are shown.", convention=True
     )
     df: Labelled | None = fields.labelled(
@@ -73,9 +73,16 @@ class Collection:
 
     @classmethod
     def of(cls, counts: Counts, weighting: Weighting) -> "Collection":
-        size, df = weighting.documents or Fraction(len(counts.columns)), weighting.df
+        size, df = Fraction(weighting.documents or len(counts.columns)), weighting.df
         if size < len(counts.columns):
             raise Refusal(f"There are already {len(counts.columns):,} documents here.", "documents")
+        beside = [c for c in counts.columns if c.casefold() in ("df", "idf", "dft", "df_t")]
+        if beside and counts.typed:
+            raise Refusal(
+                f"The column {quote(beside[0])} is not a document. Take it out, and type any "
+                "document frequencies in their own field, df.",
+                "table",
+            )
         stated = {}
         for term, value in zip(df.labels, df.numbers, strict=True) if df else ():
             if not 1 <= value <= size:

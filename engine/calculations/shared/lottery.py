@@ -1,5 +1,6 @@
 """Choosing a word by where a random number lands on the line from 0 to 1."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,7 +13,7 @@ from engine.sheet.expr import Expr, Mistake, stack, total, written
 from engine.sheet.figures import Role, Token
 from engine.sheet.numbers import round_to, show
 from engine.sheet.reading import fields
-from engine.sheet.reading.lists import Vector, write_vector
+from engine.sheet.reading.lists import Vector, read_vector, write_vector
 from engine.sheet.refusal import Refusal
 from engine.sheet.sheet import Sheet
 
@@ -29,11 +30,21 @@ NOT_CUMULATIVE = Mistake(
 )
 
 
+def _read_draws(text: str) -> Vector:
+    # Every draw is below 1, so “0,62” is one number and not two.
+    draws = read_vector(re.sub(r"(?<![\d.,/])0,(?=\d+(?![\d.,/])|\d+,\s)", "0.", text))
+    if len(draws) > MOST_DRAWS:
+        raise Refusal(f"There are {len(draws):,} numbers here, and the limit is {MOST_DRAWS}.")
+    return draws
+
+
 @dataclass(frozen=True, kw_only=True)
 class DrawInputs:
-    draws: Vector | None = fields.vector(
+    draws: Vector | None = fields.declare(
+        fields.Kind.VECTOR,
         "Random draws",
-        MOST_DRAWS,
+        _read_draws,
+        40 * MOST_DRAWS,
         help="One for each word, from 0 up to but not including 1.",
         wide=True,
     )

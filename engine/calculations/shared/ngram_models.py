@@ -63,7 +63,20 @@ class TableCounts:
 
     @cached_property
     def totals(self) -> Vector:
+        if self.holds_probabilities:
+            return (Fraction(1),) * len(self.table.rows)
         return self.table.row_totals or tuple(sum(row, Fraction(0)) for row in self.table.values)
+
+    @cached_property
+    def holds_probabilities(self) -> bool:
+        """Whether this is part of a table of probabilities, which must not be scaled up to 1."""
+        rows = self.table.values
+        return (
+            not self.table.row_totals
+            and any(cell.denominator != 1 for row in rows for cell in row)
+            and max(map(sum, rows)) <= 1
+            and any(0 < sum(row) < Fraction(98, 100) for row in rows)
+        )
 
     @cached_property
     def complete(self) -> bool:

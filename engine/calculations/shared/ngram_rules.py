@@ -16,7 +16,7 @@ from engine.calculations.shared.ngram_models import (
 from engine.calculations.shared.texts import words_among
 from engine.numerics.tokens import END, START, UNKNOWN
 from engine.sheet.boxes import Box, sym
-from engine.sheet.expr import Expr, Mistake, beware, given, named, total
+from engine.sheet.expr import Expr, Mistake, beware, given, named, total, written
 from engine.sheet.figures import Table
 from engine.sheet.numbers import show
 from engine.sheet.reading.labels import locate, unknown
@@ -65,6 +65,8 @@ class Model:
     def of(cls, inputs: ModelInputs) -> "Model":
         model = cls(inputs, inputs.source())
         inputs.check_weights(model.n)
+        if inputs.add_k and model.holds_probabilities:
+            raise Refusal("Smoothing needs counts, and the table holds probabilities.", "add_k")
         # One fewer is allowed, since some exercises leave </s> out of V.
         if inputs.add_k and model.size < len(set(model.vocabulary) - {END, UNKNOWN}):
             seen = len(model.vocabulary)
@@ -80,6 +82,10 @@ class Model:
     @property
     def partial(self) -> bool:
         return isinstance(self.source, TableCounts) and not self.source.complete
+
+    @property
+    def holds_probabilities(self) -> bool:
+        return isinstance(self.source, TableCounts) and self.source.holds_probabilities
 
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
@@ -122,6 +128,8 @@ class Model:
             starts = f"{self.n - 1} × <s>" if self.n > 2 else "<s>"
             padding = {"both": f"{starts} and </s>", "start": starts, "none": "no markers"}
             found += [inputs.tokenising, f"Each line gets {padding[inputs.markers]}."]
+        elif self.holds_probabilities:
+            found.append("The cells are read as probabilities, so each row’s total is 1.")
         elif isinstance(self.source, TableCounts) and not self.source.table.row_totals:
             found.append("With no totals given, each history’s count is the sum of its row.")
         if inputs.lambdas and not inputs.add_k:
@@ -193,7 +201,9 @@ class Model:
         )
         below = beware(seen, self._wrong_divisors(history, word))
         if not self.inputs.add_k:
-            return count / below if seen.value else count
+            if seen.value:
+                return count / below
+            return written(sym("{}/C({})", pair, label), count)
         k, v = given("k", self.inputs.add_k), given("V", self.size)
         v = beware(v, {V_MISCOUNTED: v + 1, replace(V_MISCOUNTED, variant=1): v - 1})
         return (count + k) / beware(below + k * v, {NO_V: below})
@@ -243,6 +253,8 @@ class Model:
 
     def why(self, history: History, word: str) -> str:
         """What an estimate's counts say."""
+        if self.holds_probabilities:
+            return "The table gives this probability as it stands."
         label, count = " ".join(history), Fraction(self.source.count(history, word))
         seen = Fraction(self.source.history_count(history))
         told = f"“{label}” is a history {_times(seen)}, and “{word}” follows it {_times(count)}."

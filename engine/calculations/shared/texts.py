@@ -1,5 +1,6 @@
 """The fields that take a text, and reading it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,6 +12,10 @@ from engine.sheet.refusal import Refusal
 
 MOST_WORDS = 200_000
 TEXT = ("text",)
+
+# Markers as typeset or mistyped: ⟨s⟩, < /s >, <\s>.
+_MARKER = re.compile(r"[<⟨〈〈] ?(?:([/\\]) ?)?(s|unk) ?[>⟩〉〉]", re.I)
+_LINE_LABEL = re.compile(r"(?im)^[ \t]*(?:d|doc|document|s|sentence) ?(\d{1,6}) ?:")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,24 +41,39 @@ class TextInputs:
 
     def tokens(self, line: str) -> list[str]:
         """A few words, cut the way the text is."""
-        return tokenise(line, lowercase=self.lowercase, keep_punctuation=self.punctuation == "keep")
+        keep = self.punctuation == "keep"
+        return tokenise(_plain_markers(line), lowercase=self.lowercase, keep_punctuation=keep)
 
     @property
     def tokenising(self) -> str:
         case = "lower-cased" if self.lowercase else "kept in its own case"
         marks = "kept as tokens" if self.punctuation == "keep" else "dropped"
-        return f"The text is {case}, and punctuation is {marks}."
+        labels = " The label before each line is left out." * _is_labelled(self.text or "")
+        return f"The text is {case}, and punctuation is {marks}.{labels}"
+
+
+def _plain_markers(text: str) -> str:
+    return _MARKER.sub(lambda found: f"<{'/' if found[1] else ''}{found[2]}>", text)
+
+
+def _is_labelled(text: str) -> bool:
+    """Whether the lines are numbered as in an exam paper: “D1: …”, “D2: …”."""
+    if not _LINE_LABEL.match(text.lstrip()):
+        return False
+    found = [_LINE_LABEL.match(line) for line in text.splitlines() if line.strip()]
+    return all(label and int(label[1]) == i for i, label in enumerate(found, start=1))
 
 
 @lru_cache(maxsize=4)  # clicking from cell to cell asks for the same text again
 def _read(text: str, lowercase: bool, keep_punctuation: bool) -> Corpus:
+    text = _plain_markers(_LINE_LABEL.sub("", text) if _is_labelled(text) else text)
     return read_corpus(text, lowercase=lowercase, keep_punctuation=keep_punctuation)
 
 
 def words_among(labels: Sequence[str], line: str) -> list[str]:
     """A line's words, keeping any label whole, however the tokeniser would cut it."""
     words = []
-    for chunk in line.split():
+    for chunk in _plain_markers(line).split():
         if locate(labels, chunk) is not None:
             words.append(chunk)
         else:

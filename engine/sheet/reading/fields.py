@@ -4,6 +4,7 @@ An inputs class is a frozen dataclass whose defaults are made by the functions h
 """
 
 import dataclasses
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -114,10 +115,11 @@ def number(
 
 
 def whole(label: str, low: int, high: int | None = None, **options: Unpack[Options]) -> Any:
-    """An `int`."""
+    """An `int`. Having no decimals, it can only mean thousands by a comma as in 50,000."""
 
     def read(text: str) -> int:
-        value = _bounded(text, low, high)
+        grouped = re.fullmatch(r"[1-9]\d{0,2},\d{3}", text.strip())
+        value = _bounded(text.replace(",", "") if grouped else text, low, high)
         if value.denominator != 1:
             raise Refusal(f"{quote(text)} is not a whole number.")
         return int(value)

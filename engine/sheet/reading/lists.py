@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from engine.sheet.arithmetic import Number
-from engine.sheet.numbers import read_number, retype, tidy
+from engine.sheet.numbers import looks_numeric, read_number, retype, tidy
 from engine.sheet.reading.labels import check_distinct, clean
 from engine.sheet.refusal import Refusal, counted, quote
 
@@ -110,10 +110,28 @@ def _rectangle(lines: Iterable[tuple[str, str]]) -> Matrix:
 
 def read_labelled_numbers(text: str) -> Labelled:
     """Lines of a word and one number, in which a comma can only lie inside that number."""
-    labelled = read_labelled(re.sub(r"(?m)(?<=[\s:=;])(\d+(?:,\d+)+)[ \t\r]*$", _plain, text))
+    lines = _upright(text)
+    labelled = read_labelled(re.sub(r"(?m)(?<=[\s:=;])(\d+(?:,\d+)+)[ \t\r]*$", _plain, lines))
     if len(labelled.rows[0]) != 1:
         raise Refusal(f"The line for {quote(labelled.labels[0])} should have just one number.")
     return labelled
+
+
+def _upright(text: str) -> str:
+    """A row of words above a row of their numbers, turned into a line for each word."""
+    lines = [line.replace("|", " ") for line in text.splitlines() if _has_content(line)]
+    if len(lines) != 2:
+        return text
+    words = lines[0].replace(",", " ").replace(";", " ").split()
+    if any(map(looks_numeric, words)) or not re.fullmatch(r"[\d\s.,;/%]+", lines[1]):
+        return text
+    numbers = split_vector(lines[1])
+    if len(numbers) != len(words):
+        raise Refusal(
+            f"The row of {counted(len(words), 'word')} stands above "
+            f"{counted(len(numbers), 'number')}."
+        )
+    return "\n".join(f"{word}\t{value}" for word, value in zip(words, numbers, strict=True))
 
 
 def _plain(match: re.Match[str]) -> str:

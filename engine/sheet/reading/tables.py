@@ -16,7 +16,12 @@ from engine.sheet.refusal import Refusal, counted, quote
 
 MOST_CELLS = 20_000
 
-_TOTAL = re.compile(r"(?:(?:row|col|column|grand) )?(?:totals?|sums?|[Σ∑]|count ?\(.*\)):?", re.I)
+TOTAL = re.compile(r"(?:(?:row|col|column|grand) )?(?:totals?|sums?|[Σ∑]|count ?\(.*\)):?", re.I)
+# These could be words, so they label totals only if the numbers add up.
+_PERHAPS_TOTAL = re.compile(r"all|counts?|margin(?:al)?s?|[cf#] ?\(.*\)", re.I)
+# What is one cell in spite of its spaces: “Doc 1”, “Row total”, “1.9 × 10−4”.
+_SPACED_LABEL = re.compile(r"\b(?:doc(?:ument)? \d+|(?:row|grand) total)(?!\S)", re.I)
+_SPACED_TIMES = re.compile(r"(?<=\d) ?× ?(?=10)")
 _CORNER = re.compile(r"(?:terms?|words?|history|counts?|docs?|documents?|w|.*[/\\].*|)", re.I)
 _WIDE_GAP, _GAP = r"\s{2,}", r"\s+"
 
@@ -78,7 +83,7 @@ def _split(lines: list[str], separator: str) -> Cells:
     if separator == _WIDE_GAP:
         rows = [re.split(separator, line.strip()) for line in lines]
     elif separator == _GAP:
-        rows = [_spaced(line.split()) for line in lines]
+        rows = [_spaced(line) for line in lines]
     else:
         if separator == "|":
             lines = [line.replace("**", "").replace("`", "") for line in lines]
@@ -96,8 +101,10 @@ def _split(lines: list[str], separator: str) -> Cells:
     return rows
 
 
-def _spaced(words: list[str]) -> list[str]:
+def _spaced(line: str) -> list[str]:
     """Cells split by single spaces: all the words before the first number are the label."""
+    joined = _SPACED_LABEL.sub(lambda label: label[0].replace(" ", "\0"), line)
+    words = [word.replace("\0", " ") for word in _SPACED_TIMES.sub("×", joined).split()]
     first = next((i for i, word in enumerate(words) if looks_numeric(word)), 1)
     return [" ".join(words[:first]), *words[first:]]
 
@@ -106,11 +113,12 @@ def _is_data(row: list[str]) -> bool:
     return len(row) > 1 and bool(row[0]) and all(map(looks_numeric, row[1:]))
 
 
-def _fit(rows: Cells) -> tuple[int, bool, int]:
+def _fit(rows: Cells) -> tuple[int, bool, int, int]:
     data = [row for row in rows if _is_data(row)]
     widths = {len(row) for row in data}
     headed = any(len(row) > 1 and len(row) in widths for row in rows if not _is_data(row))
-    return len(data), headed, 0 if data else sum(len(row) > 1 for row in rows)
+    gaps = sum(" " in cell for row in data for cell in row[1:])  # “0,3 0,4” cut at its commas
+    return len(data), headed, -gaps, 0 if data else sum(len(row) > 1 for row in rows)
 
 
 def _heading(rows: Cells, *, spaced: bool) -> tuple[list[str], Cells]:
@@ -151,8 +159,10 @@ def _with_totals(columns: list[str], body: Cells) -> TypedTable:
         raise Refusal("The table has column labels but no rows of numbers.")
     if "" in columns:
         raise Refusal(f"Column {columns.index('') + 1} has no label.")
-    has_column = len(columns) > 1 and bool(_TOTAL.fullmatch(columns[-1]))
-    has_row = len(labels) > 1 and bool(_TOTAL.fullmatch(labels[-1]))
+    cells = [row[1:] for row in body]
+    full = (row for row in cells if len(row) == len(columns))
+    has_column = len(columns) > 1 and _holds_totals(columns[-1], full)
+    has_row = len(labels) > 1 and _holds_totals(labels[-1], zip(*cells, strict=False))
     width, height = len(columns) - has_column, len(labels) - has_row
     numbers = [
         _numbers(row, i, columns, width if i == height else len(columns))
@@ -168,6 +178,17 @@ def _with_totals(columns: list[str], body: Cells) -> TypedTable:
         numbers[-1][:width] if has_row else None,
         numbers[-1][width] if has_row and len(numbers[-1]) > width else None,
     )
+
+
+def _holds_totals(label: str, lines: Iterable[Sequence[str]]) -> bool:
+    """Whether the last cells of these lines, which stand under this label, are their totals."""
+    if not _PERHAPS_TOTAL.fullmatch(label):
+        return bool(TOTAL.fullmatch(label))
+    try:
+        numbers = [[read_number(cell) for cell in line] for line in lines]
+    except Refusal:  # raised again later, with its row and column
+        return False
+    return len(numbers) > 1 and all(len(n) > 2 and sum(n[:-1]) == n[-1] for n in numbers)
 
 
 def _numbers(row: list[str], index: int, columns: list[str], fewest: int) -> Vector:
@@ -192,9 +213,9 @@ def write_table(
 ) -> str:
     """A table that `read_table` reads back, even if its last word happens to be “sum”."""
     lines = [list(line) for line in values]
-    if _TOTAL.fullmatch(columns[-1]):
+    if _holds_totals(columns[-1], (list(map(retype, line)) for line in lines)):
         columns, lines = [*columns, "total"], [[*line, add(*map(number, line))] for line in lines]
-    if _TOTAL.fullmatch(rows[-1]):
+    if _holds_totals(rows[-1], (list(map(retype, cells)) for cells in zip(*lines, strict=True))):
         sums = [add(*map(number, column)) for column in zip(*lines, strict=True)]
         rows, lines = [*rows, "total"], [*lines, [*sums]]
     out = io.StringIO()

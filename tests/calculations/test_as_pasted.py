@@ -1,0 +1,109 @@
+"""Textbook and exam exercises, pasted as they are printed."""
+
+import math
+
+import pytest
+
+from engine.calculations import calculation
+from engine.sheet.reading.tables import read_table, write_table
+from engine.sheet.refusal import Refusal
+from engine.sheet.writing import STYLES, write
+
+BIGRAMS = "i want to\ni 5 827 0\nwant 2 0 608\nto 2 0 4"
+
+
+def run(name, **typed):
+    return calculation(name).run(typed)
+
+
+def value(name, key, **typed):
+    return run(name, **typed).values()[key]
+
+
+@pytest.mark.parametrize("label", ["All", "count", "c(w)", "Row total"])
+def test_totals_under_other_names_are_not_counted_twice(label):
+    table = f"a b {label}\nx 1 2 3\ny 3 4 7\n{label} 4 6 10"
+    assert value("ppmi", "total", table=table, word="x", context="a") == 10
+
+
+def test_the_word_all_stays_a_word():
+    assert read_table(",a,b,all\nx,1,2,3\ny,3,4,5").columns == ("a", "b", "all")
+    written = write_table(["x", "y", "all"], ["a", "b", "all"], [[1, 2, 3], [3, 4, 7], [4, 6, 10]])
+    table = read_table(written)
+    assert (table.rows, table.columns) == (("x", "y", "all"), ("a", "b", "all"))
+
+
+def test_a_table_split_by_spaces_keeps_its_cells_whole():
+    assert read_table("Term Doc 1 Doc 2\na 1 2\nb 3 0").columns == ("Doc 1", "Doc 2")
+    assert read_table("a b\nx 0,5 0,25\ny 1,5 2,5").values == ((0.5, 0.25), (1.5, 2.5))
+    table = "solid gas\nice 1.9 × 10−4 6.6 × 10−5\nsteam 2.2 × 10−5 7.8 × 10−4"
+    asked = {"word": "ice", "other": "steam", "probe": "solid"}
+    assert value("glove-ratio", "ratio", probabilities=table, **asked) == pytest.approx(190 / 22)
+
+
+def test_unigram_counts_may_run_across_the_page():
+    asked = {"table": BIGRAMS, "history": "i", "word": "want"}
+    found = value("ngram", "probability", totals="i want to\n2533 927 2417", **asked)
+    assert found == pytest.approx(827 / 2533)
+    assert value("noise", "probabilities", counts="the of\n81 1") == pytest.approx(
+        [27 / 28, 1 / 28]
+    )
+    with pytest.raises(Refusal, match="3 words stands above 2 numbers"):
+        run("ngram", totals="i want to\n2533 927", **asked)
+
+
+def test_part_of_a_table_of_probabilities_is_not_scaled_up():
+    asked = {"table": "i want to\ni 0.002 0.33 0\nwant 0.0022 0 0.66", "history": "i"}
+    assert value("ngram", "probability", word="want", **asked) == pytest.approx(0.33)
+    with pytest.raises(Refusal, match="holds probabilities"):
+        run("ngram", add_k="1", **asked)
+
+
+@pytest.mark.parametrize(("start", "end"), [("⟨s⟩", "⟨/s⟩"), ("< s >", "< /s >"), ("<S>", "<\\s>")])
+def test_typeset_markers_are_markers(start, end):
+    text, sentence = f"{start} a b {end}\n{start} b {end}", f"{start} b {end}"
+    assert value("sentence", "factors", text=text, sentence=sentence) == [0.5, 1]
+
+
+def test_labels_that_number_the_documents_are_not_terms():
+    asked = {"tf": "relative", "term": "cat", "document": "1"}
+    assert value("tfidf", "tf", text="D1: the cat\nDoc 2: a dog", **asked) == 0.5
+    assert value("tfidf", "tf", text="D1: the fat cat\na dog", **asked) == 0.25
+
+
+def test_a_column_of_dfs_is_not_taken_for_a_document():
+    with pytest.raises(Refusal, match="“df” is not a document"):
+        run("tfidf", table="term d1 d2 df\ncar 27 0 1\nauto 3 33 2")
+
+
+def test_a_df_counted_in_part_of_the_collection_is_pointed_out():
+    sheet = run("tfidf", text="car\nauto", documents="806,791", df="car 18165", term="car")
+    assert sheet.values()["idf"] == pytest.approx(math.log10(806791 / 18165))
+    assert any("df that is not given" in rule for rule in sheet.conventions)
+
+
+def test_given_probabilities_may_share_a_line_or_show_their_working():
+    given = "P(I|<s>) = 2/3 = .67\nP(am|I) = 0.25 P(</s>|am) = 0,5"
+    factors = value("sentence", "factors", given=given, sentence="I am")
+    assert factors == pytest.approx([2 / 3, 0.25, 0.5])
+
+
+def test_two_sentences_are_not_run_together():
+    with pytest.raises(Refusal, match="one sentence at a time"):
+        run("sentence", text="a b\nb a", sentence="a b\nb a")
+
+
+def test_a_total_is_not_a_noise_word():
+    assert value("noise", "powered", counts="a 81\nb 16\nTotal 97") == [27, 8]
+
+
+@pytest.mark.parametrize(
+    ("draws", "words"), [("0,62", "b"), ("0,05, 0,7", "ab"), ("0,0.7", "ab"), ("0,2/3", "ab")]
+)
+def test_a_draw_may_have_a_decimal_comma(draws, words):
+    assert value("sampling", "words", probabilities="a 0.6\nb 0.4", draws=draws) == list(words)
+
+
+def test_an_unseen_history_still_shows_count_over_count():
+    sheet = run("ngram", text="a b", n="3", history="b a", word="b")
+    assert "= C(b a b)/C(b a) = 0" in write("", sheet, STYLES["text"])
