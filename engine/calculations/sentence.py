@@ -41,7 +41,7 @@ Pair = tuple[History, str]
 _GIVEN = re.compile(r"(?:[Pp] ?\((?P<inside>.+)\)|(?P<bare>.+?)) ?[=:≈] ?(?P<number>[^=]+?)[,;]?")
 
 
-_NEXT_ENTRY = re.compile(r"(?<=[\d%])[,;]? (?=[Pp] ?\()")
+_NEXT_ENTRY = re.compile(r"(?<=[\d%])(?:[,;]? (?=[Pp] ?\()|; )")
 
 
 def _folded(history: History, word: str) -> Pair:
@@ -105,6 +105,11 @@ def work(inputs: Inputs) -> Sheet:
     counts = "</s> but not <s>" if pairs[-1][1] == END else "the words, and no marker"
     sheet.conventions.append(f"Perplexity counts {counts}. Logarithms are {inputs.base.log}.")
 
+    used = {key for pair in pairs for key in _keys(pair)}
+    if unused := [f"{w} | {' '.join(h)}" if h else w for h, w in stated if (h, w) not in used]:
+        more = ", …" * (len(unused) > 5)
+        sheet.conventions.append(f"Given, but not used here: {', '.join(unused[:5])}{more}.")
+
     counted = [pair for pair in pairs if _stated(stated, pair) is None]
     for history, word in counted:
         _check_countable(model, history, word)
@@ -127,10 +132,14 @@ def work(inputs: Inputs) -> Sheet:
 
 
 def _stated(stated: Mapping[Pair, Fraction], pair: Pair) -> Fraction | None:
-    """A given probability. Several <s> in a row may be given as one."""
+    return next((stated[key] for key in _keys(pair) if key in stated), None)
+
+
+def _keys(pair: Pair) -> tuple[Pair, Pair]:
+    """How a probability may be given: several <s> in a row may be typed as one."""
     history, word = _folded(*pair)
     once = history[max(history.count(START) - 1, 0) :]
-    return stated.get((history, word), stated.get((once, word)))
+    return (history, word), (once, word)
 
 
 def _check_countable(model: Model | None, history: History, word: str) -> None:

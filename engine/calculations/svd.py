@@ -117,12 +117,29 @@ def work(inputs: Inputs) -> Sheet:
         f"Word vectors are rows of {'U S' if scaled else 'U'}. Signs are arbitrary: here the "
         "largest entry in each column of U is positive."
     )
+    sheet.conventions += _ambiguity(factors.s, k, scaled)
     view.show_factors(sheet)
     view.show_vectors(sheet)
     sheet.section("Size and cost")
     view.show_sizes(sheet)
     _cost_steps(sheet, inputs, counts)
     return sheet
+
+
+def _ambiguity(s: Floats, k: int, scaled: bool) -> list[str]:
+    """A warning where another correct SVD could give other cosines."""
+    if not s[k - 1]:
+        beyond = (
+            f"k is above the rank, {np.count_nonzero(s)}. The columns of U beyond it say nothing "
+            "about X, so neither does a cosine that uses them."
+        )
+        return [] if scaled else [beyond]
+    if k < len(s) and np.isclose(s[k - 1], s[k], rtol=1e-9, atol=0):
+        return [
+            f"Singular values {k} and {k + 1} are equal, so which direction is kept is arbitrary, "
+            "and another correct SVD may give other vectors and cosines."
+        ]
+    return []
 
 
 def _within_limit(

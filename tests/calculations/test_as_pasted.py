@@ -107,3 +107,39 @@ def test_a_draw_may_have_a_decimal_comma(draws, words):
 def test_an_unseen_history_still_shows_count_over_count():
     sheet = run("ngram", text="a b", n="3", history="b a", word="b")
     assert "= C(b a b)/C(b a) = 0" in write("", sheet, STYLES["text"])
+
+
+def test_totals_that_come_first_are_not_counted_as_cells():
+    with pytest.raises(Refusal, match="must come last"):
+        read_table(",Total,a,b\nx,3,1,2\ny,7,3,4")
+    written = write_table(["x", "y"], ["total", "a", "b"], [[3, 1, 2], [7, 3, 4]])
+    assert read_table(written).columns == ("total", "a", "b")
+
+
+def test_markers_may_be_escaped_in_markdown():
+    table = read_table("| | a | \\</s\\> |\n|-|-|-|\n| \\<s\\> | 3 | 1 |")
+    assert (table.rows, table.columns) == (("<s>",), ("a", "</s>"))
+
+
+def test_the_numbers_of_a_numbered_list_are_not_words():
+    asked = {"history": "<s>", "word": "a"}
+    assert value("ngram", "probability", text="1. a b\n2. b a", **asked) == 0.5
+    assert value("ngram", "probability", text="1 a b\n2 b a", **asked) == 0
+
+
+def test_a_given_probability_that_plays_no_part_is_pointed_out():
+    sheet = run("sentence", text="a b", given="bb | a = 0.1; a | <s> = 0.5", sentence="a b")
+    assert sheet.values()["factors"] == [0.5, 1, 1]
+    assert "Given, but not used here: bb | a." in sheet.conventions
+
+
+@pytest.mark.parametrize(
+    ("table", "k", "warning"),
+    [
+        (",a,b\nx,1,1\ny,2,2", "2", "k is above the rank, 1."),
+        (",a,b,c\nx,2,1,1\ny,1,2,1\nz,1,1,2", "2", "Singular values 2 and 3 are equal"),
+    ],
+)
+def test_a_cut_whose_vectors_are_arbitrary_is_pointed_out(table, k, warning):
+    assert any(warning in rule for rule in run("svd", table=table, k=k).conventions)
+    assert not any(warning in rule for rule in run("svd", table=table, k="1").conventions)

@@ -15,7 +15,9 @@ TEXT = ("text",)
 
 # Markers as typeset or mistyped: ⟨s⟩, < /s >, <\s>.
 _MARKER = re.compile(r"[<⟨〈〈] ?(?:([/\\]) ?)?(s|unk) ?[>⟩〉〉]", re.I)
-_LINE_LABEL = re.compile(r"(?im)^[ \t]*(?:d|doc|document|s|sentence) ?(\d{1,6}) ?:")
+_LINE_LABEL = re.compile(
+    r"(?im)^[ \t]*(?:(?:d|doc|document|s|sentence) ?(\d{1,6}) ?:|\(?(\d{1,6})[.)](?=[ \t]))"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,11 +59,12 @@ def _plain_markers(text: str) -> str:
 
 
 def _is_labelled(text: str) -> bool:
-    """Whether the lines are numbered as in an exam paper: “D1: …”, “D2: …”."""
+    """Whether the lines are numbered as in an exam paper: “D1: …”, “D2: …”, or “1. …”, “2. …”."""
     if not _LINE_LABEL.match(text.lstrip()):
         return False
     found = [_LINE_LABEL.match(line) for line in text.splitlines() if line.strip()]
-    return all(label and int(label[1]) == i for i, label in enumerate(found, start=1))
+    numbers = [label and int(label[1] or label[2]) for label in found]
+    return len(found) > 1 and numbers == list(range(1, len(found) + 1))
 
 
 @lru_cache(maxsize=4)  # clicking from cell to cell asks for the same text again

@@ -86,7 +86,7 @@ def _split(lines: list[str], separator: str) -> Cells:
         rows = [_spaced(line) for line in lines]
     else:
         if separator == "|":
-            lines = [line.replace("**", "").replace("`", "") for line in lines]
+            lines = [re.sub(r"\*\*|`|\\(?=[<>_])", "", line) for line in lines]
         try:
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         except csv.Error as error:
@@ -163,6 +163,8 @@ def _with_totals(columns: list[str], body: Cells) -> TypedTable:
     full = (row for row in cells if len(row) == len(columns))
     has_column = len(columns) > 1 and _holds_totals(columns[-1], full)
     has_row = len(labels) > 1 and _holds_totals(labels[-1], zip(*cells, strict=False))
+    _check_not_first("column", columns, cells, has_column)
+    _check_not_first("row", labels, list(zip(*cells, strict=False)), has_row)
     width, height = len(columns) - has_column, len(labels) - has_row
     numbers = [
         _numbers(row, i, columns, width if i == height else len(columns))
@@ -182,8 +184,19 @@ def _with_totals(columns: list[str], body: Cells) -> TypedTable:
 
 def _holds_totals(label: str, lines: Iterable[Sequence[str]]) -> bool:
     """Whether the last cells of these lines, which stand under this label, are their totals."""
-    if not _PERHAPS_TOTAL.fullmatch(label):
-        return bool(TOTAL.fullmatch(label))
+    if _PERHAPS_TOTAL.fullmatch(label):
+        return _add_up(lines)
+    return bool(TOTAL.fullmatch(label))
+
+
+def _check_not_first(
+    kind: str, labels: list[str], lines: Sequence[Sequence[str]], last: bool
+) -> None:
+    if not last and TOTAL.fullmatch(labels[0]) and _add_up(line[::-1] for line in lines):
+        raise Refusal(f"The {kind} {quote(labels[0])} holds totals, so it must come last.")
+
+
+def _add_up(lines: Iterable[Sequence[str]]) -> bool:
     try:
         numbers = [[read_number(cell) for cell in line] for line in lines]
     except Refusal:  # raised again later, with its row and column
@@ -208,14 +221,20 @@ def _numbers(row: list[str], index: int, columns: list[str], fewest: int) -> Vec
     return tuple(numbers)
 
 
+def _needs_totals(labels: Sequence[str], lines: Iterable[Iterable[Number | float]]) -> bool:
+    """Whether a word at either end could be taken for the label of the totals."""
+    cells = (list(map(retype, line)) for line in lines)
+    return bool(TOTAL.fullmatch(labels[0])) or _holds_totals(labels[-1], cells)
+
+
 def write_table(
     rows: Sequence[str], columns: Sequence[str], values: Iterable[Iterable[Number | float]]
 ) -> str:
     """A table that `read_table` reads back, even if its last word happens to be “sum”."""
     lines = [list(line) for line in values]
-    if _holds_totals(columns[-1], (list(map(retype, line)) for line in lines)):
+    if _needs_totals(columns, lines):
         columns, lines = [*columns, "total"], [[*line, add(*map(number, line))] for line in lines]
-    if _holds_totals(rows[-1], (list(map(retype, cells)) for cells in zip(*lines, strict=True))):
+    if _needs_totals(rows, zip(*lines, strict=True)):
         sums = [add(*map(number, column)) for column in zip(*lines, strict=True)]
         rows, lines = [*rows, "total"], [*lines, [*sums]]
     out = io.StringIO()
