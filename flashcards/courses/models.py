@@ -8,6 +8,7 @@ who has left keeps their attempts, so reports also filter on `course.students()`
 
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -22,6 +23,7 @@ from flashcards.practice.quizzes.items import Item, Source
 from flashcards.practice.quizzes.models import Answer, Question
 
 SERIES_PREFIX = "assignment:"
+MOST_EXTRA_TIME = 300  # Per cent.
 # Extra time is a share of the time limit or, without one, of the opening hours up to this.
 LONGEST_SITTING = timedelta(days=1)
 
@@ -75,7 +77,7 @@ class Membership(models.Model):
     extra_time = models.PositiveSmallIntegerField(
         "extra time (%)",
         default=0,
-        validators=[MaxValueValidator(300)],
+        validators=[MaxValueValidator(MOST_EXTRA_TIME)],
         help_text="25 turns 40 minutes into 50, and moves the close by those 10 minutes.",
     )
     joined_at = models.DateTimeField(default=timezone.now)
@@ -164,12 +166,20 @@ class Assignment(models.Model):
     solutions = models.CharField(
         "show marks and solutions", max_length=10, choices=Solutions, default=Solutions.AFTER_CLOSE
     )
+    # When it has closed for everyone, or None while solutions are withheld. Until then its
+    # questions stay out of practice quizzes. Saving sets it.
+    settles_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         ordering = ["closes_at", "pk"]
 
     def __str__(self) -> str:
         return self.title
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        most = self.course.students().aggregate(most=models.Max("extra_time", default=0))["most"]
+        self.settles_at = None if self.solutions == Solutions.WITHHELD else self.closes_for(most)
+        super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
         return reverse("courses:assignment", args=[self.course.slug, self.pk])

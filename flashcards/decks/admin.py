@@ -1,4 +1,4 @@
-"""Shared decks and their cards in the admin, each edited beside a live preview."""
+"""Public and course decks, and their cards in the admin, each edited beside a live preview."""
 
 from typing import Any, TypeVar
 
@@ -13,6 +13,8 @@ from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from engine.sheet.refusal import Refusal
+from flashcards.courses.access import Right, courses_of
+from flashcards.decks.access import editable_decks, may_share
 from flashcards.decks.editing.forms import CardForm, DeckForm
 from flashcards.decks.markup import render_line
 from flashcards.decks.merge import local_edits
@@ -27,17 +29,35 @@ class PreviewAdmin(admin.ModelAdmin[Row]):
     """What decks and cards share: a preview, and retiring in place of deleting."""
 
     actions = ["retire", "restore", "discard_edits"]
-    owner_lookup: str
+    deck_lookup: str
 
     class Media:
         css = {"all": ["css/card-admin.css"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Row]:
-        return super().get_queryset(request).filter(**{self.owner_lookup: None})
+        mine = {f"{self.deck_lookup}__in": editable_decks(request.user)}
+        return super().get_queryset(request).filter(**mine)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        """Instructors hold no Django permissions: the queryset says which rows are theirs."""
+        if "may_author" not in vars(request):
+            teaches = courses_of(request.user, Right.CHANGE).exists
+            vars(request)["may_author"] = may_share(request.user) or teaches()
+        return bool(vars(request)["may_author"])
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self.has_module_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        return self.has_module_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
+        return self.has_module_permission(request)
 
     def has_delete_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
         """Deleting would take learners' reviews too. Only a private deck goes, with its owner."""
-        is_private = obj is not None and not self.get_queryset(request).filter(pk=obj.pk).exists()
+        deck = getattr(obj, "deck", obj)
+        is_private = deck is not None and deck.owner_id is not None
         return is_private and super().has_delete_permission(request, obj)
 
     def get_urls(self) -> list[URLPattern]:
@@ -105,14 +125,25 @@ class PreviewAdmin(admin.ModelAdmin[Row]):
 @admin.register(Deck)
 class DeckAdmin(PreviewAdmin[Deck]):
     form = DeckForm
-    owner_lookup = "owner"
-    list_display = ["title", "slug", "card_links", "status"]
+    deck_lookup = "pk"
+    fields = ["title", "slug", "course", "description", "position", "draft", "retired"]
+    list_select_related = ["course"]
+    list_display = ["title", "slug", "course", "card_links", "status"]
     ordering = ["position", "pk"]
     prepopulated_fields = {"slug": ["title"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Deck]:
         size = Count("cards", filter=Q(cards__retired=False))
         return super().get_queryset(request).annotate(size=size)
+
+    def get_form(self, request: HttpRequest, obj: Deck | None = None, *args: Any, **kw: Any) -> Any:
+        form = super().get_form(request, obj, *args, **kw)
+        course: Any = form.base_fields["course"]
+        course.queryset = courses_of(request.user, Right.CHANGE)
+        course.required = not may_share(request.user)
+        course.empty_label = "Choose a course" if course.required else "None: a public deck"
+        course.disabled = obj is not None  # Assignments and reports rest on where a deck belongs.
+        return form
 
     @admin.display(description="Cards")
     def card_links(self, deck: Any) -> str:
@@ -129,7 +160,7 @@ class DeckAdmin(PreviewAdmin[Deck]):
 @admin.register(Card)
 class CardAdmin(PreviewAdmin[Card]):
     form = CardForm
-    owner_lookup = "deck__owner"
+    deck_lookup = "deck"
     list_display = ["slug", "front", "topic", "status"]
     list_display_links = ["slug", "front"]
     list_filter = [("deck", admin.RelatedOnlyFieldListFilter), "retired"]
@@ -149,9 +180,9 @@ class CardAdmin(PreviewAdmin[Card]):
             messages.error(request, refusal.message)
             return queryset.none(), False
 
-    def formfield_for_foreignkey(self, *args: Any, **kwargs: Any) -> Any:
-        kwargs["queryset"] = Deck.objects.filter(owner=None)
-        return super().formfield_for_foreignkey(*args, **kwargs)
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        kwargs["queryset"] = editable_decks(request.user)
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any

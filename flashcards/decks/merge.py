@@ -136,7 +136,7 @@ def local_edits(row: Card | Deck) -> dict[str, Any]:
 
 
 def _deck_for(record: DeckRecord, owner: User | None) -> Deck:
-    decks = Deck.objects.filter(owner=owner)
+    decks = Deck.objects.filter(owner=owner, course=None)
     by_slug = {deck.slug: deck for deck in decks}
     by_loaded_slug = {deck.loaded.get("slug"): deck for deck in decks}
     if found := by_loaded_slug.get(record.slug) or by_slug.get(record.slug):

@@ -48,7 +48,8 @@ class Export:
     def media_in(self, text: str) -> dict[str, bytes]:
         """A card that was moved here from a shared deck still shows that deck's pictures."""
         names = set(media.REFERENCE.findall(text))
-        rows = Media.objects.filter(Q(deck=self.deck) | Q(deck__owner=None, deck__draft=False))
+        public = Q(deck__owner=None, deck__course=None, deck__draft=False)
+        rows = Media.objects.filter(Q(deck=self.deck) | public)
         keys = {name: pk for name, pk in rows.values_list("name", "pk") if name in names}
         return {name: bytes(Media.objects.get(pk=pk).data) for name, pk in keys.items()}
 

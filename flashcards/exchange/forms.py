@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from engine.calculations import calculations
 from engine.sheet.refusal import Refusal
-from flashcards.decks.access import may_share
+from flashcards.decks.access import editable_decks, may_share
 from flashcards.decks.models import Deck
 from flashcards.exchange import formats
 from flashcards.exchange.limits import MAX_FILE, MAX_PASTE, MB
@@ -68,10 +68,9 @@ class ImportForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.user = user
         new = {PRIVATE: "A private deck, for me alone"}
-        allowed = Q(owner=user)
+        allowed = Q(owner=user) | Q(pk__in=editable_decks(user))
         if may_share(user):
             new = {SHARED: "A shared deck, for everyone"} | new
-            allowed |= Q(owner=None)
         self.decks = {
             f"deck:{deck.slug}": deck for deck in Deck.objects.filter(allowed, retired=False)
         }

@@ -179,7 +179,7 @@ def plan_import(found: Found, owner: User | None = None, into: Deck | None = Non
 
 def _deck_for(found: Found, owner: User | None) -> Deck:
     """The deck that already has the file's notes, or else its title, or else a new one."""
-    decks = Deck.objects.filter(owner=owner, retired=False)
+    decks = Deck.objects.filter(owner=owner, course=None, retired=False)
     if found.has_guids and found.exported_from:
         if deck := decks.filter(slug=found.exported_from).first():
             return deck

@@ -12,6 +12,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import models
 
+from flashcards.courses.models import MarkChange
 from flashcards.practice.quizzes.models import Answer, Attempt
 
 ACCOUNT = ("username", "first_name", "last_name", "email", "date_joined", "last_login", "is_staff")
@@ -97,5 +98,11 @@ def _answer(answer: Answer, now: datetime) -> Values:
     return _only(answer, "id", "attempt_id", "position", "raw", "saved_at")
 
 
+def _mark_change(change: MarkChange, now: datetime) -> Values:
+    if change.answer.attempt.shows_solutions(now):
+        return _whole(change, now)
+    return _only(change, "id", "answer_id")
+
+
 # Until a quiz's solutions are released, its keys and marks are not the learner's to see.
-_WITHHOLDING: dict[Any, Callable[[Any, datetime], Values]] = {Attempt: _attempt, Answer: _answer}
+_WITHHOLDING: dict[Any, Callable[[Any, datetime], Values]] = {Attempt: _attempt, Answer: _answer, MarkChange: _mark_change}

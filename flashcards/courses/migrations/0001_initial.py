@@ -32,6 +32,7 @@ class Migration(migrations.Migration):
                 ),
                 ("title", models.CharField(max_length=200)),
                 ("instructions", models.TextField(blank=True)),
+                ("settles_at", models.DateTimeField(editable=False, null=True)),
                 ("published", models.BooleanField(default=False)),
                 ("opens_at", models.DateTimeField(verbose_name="opens")),
                 ("closes_at", models.DateTimeField(verbose_name="closes")),

@@ -75,20 +75,26 @@ def _read_archive(data: bytes) -> Found:
     raise Refusal(f"This archive is neither an Anki package nor an Excel workbook. {_READABLE}")
 
 
-def _read_text(data: bytes, suffix: str, options: Options) -> Found:
-    if suffix != ".toml":  # Our own files hold their media as text.
-        check_size(len(data), MAX_TEXT_FILE)
+def decode(data: bytes, advice: str) -> str:
+    """A file as text with plain line ends. `advice` says what to send instead of a bad one."""
     text = (
         UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
     )
     if text is None or text.startswith(("%PDF-", "{\\rtf")):
-        raise Refusal(f"This kind of file cannot be read. {_READABLE}")
+        raise Refusal(f"This kind of file cannot be read. {advice}")
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
-        raise Refusal(f"This is not text: line {line} has a NUL character. {_READABLE}")
+        raise Refusal(f"This is not text: line {line} has a NUL character. {advice}")
     text = re.sub("\r+\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
     if not text.strip():
         raise Refusal("This is empty.")
+    return text
+
+
+def _read_text(data: bytes, suffix: str, options: Options) -> Found:
+    if suffix != ".toml":  # Our own files hold their media as text.
+        check_size(len(data), MAX_TEXT_FILE)
+    text = decode(data, _READABLE)
     separator = separator_named(options.separator)
     match options.format or _recognise(text, suffix, options):
         case "toml":

@@ -16,7 +16,7 @@ EXCEL_ROWS = 2**20
 
 def read_xlsx(data: bytes) -> Found:
     found = Found()
-    sheets = {name: rows for name, rows in _sheets(found, data) if rows}
+    sheets = {name: rows for name, rows in read_sheets(found, data) if rows}
     headed = [
         name
         for name, rows in sheets.items()
@@ -33,7 +33,7 @@ def read_xlsx(data: bytes) -> Found:
     return found
 
 
-def _sheets(found: Found, data: bytes) -> list[tuple[str, list[Row]]]:
+def read_sheets(found: Found, data: bytes) -> list[tuple[str, list[Row]]]:
     # Importing openpyxl takes longer than most requests, and few of them need it.
     from openpyxl import load_workbook
 
@@ -68,6 +68,8 @@ def _text(found: Found, where: str, cell: Any) -> str:
     value = cell.value
     if value is None or isinstance(value, bool):
         return "" if value is None else str(value).upper()
+    if isinstance(value, int) and set(cell.number_format) == {"0"}:
+        return str(value).zfill(len(cell.number_format))  # An id, shown with its leading zeros.
     if isinstance(value, int | float):
         return f"{value * 100:.12g}%" if "%" in cell.number_format else f"{value:.15g}"
     if isinstance(value, datetime.date):

@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from flashcards.decks.access import members_only, visible_decks
+from flashcards.decks.access import may_edit, members_only, visible_decks
 from flashcards.exchange.exporting import FORMATS, Export
 from flashcards.exchange.forms import VariantsForm
 from flashcards.exchange.media import content_type
@@ -29,7 +29,7 @@ def download(response: HttpResponse, name: str) -> HttpResponse:
 def _export(request: HttpRequest, slug: str) -> Export:
     deck = get_object_or_404(visible_decks(request.user), slug=slug)
     is_private = deck.owner_id is not None
-    return Export(deck, is_private or request.user.has_perm("quizzes.change_question"))
+    return Export(deck, is_private or may_edit(request.user, deck))
 
 
 @require_safe

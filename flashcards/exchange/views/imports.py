@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods
 
 from engine.calculations import calculation
 from engine.sheet.refusal import Refusal
-from flashcards.decks.access import may_share, members_only
+from flashcards.decks.access import may_edit, may_share, members_only
 from flashcards.decks.merge import Outcome
 from flashcards.exchange.forms import ImportForm
 from flashcards.exchange.found import Found
@@ -45,7 +45,7 @@ def preview(request: HttpRequest, user: User, pk: int) -> HttpResponse:
     uploads = Upload.objects.filter(user=user, pk=pk)
     if not (upload := uploads.select_related("into").first()):
         return _gone(request)
-    if upload.is_shared and not may_share(user):
+    if upload.is_shared and not (may_edit(user, upload.into) if upload.into else may_share(user)):
         raise PermissionDenied
     if "cancel" in request.POST:
         uploads.delete()

@@ -5,9 +5,10 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
+from flashcards.decks.access import editable_decks
 from flashcards.decks.admin import MAX_TOPICS_OFFERED, PreviewAdmin
 from flashcards.decks.markup import render_line
-from flashcards.decks.models import Card, Deck
+from flashcards.decks.models import Card
 from flashcards.practice.quizzes.forms import QuestionForm
 from flashcards.practice.quizzes.models import Question
 
@@ -15,7 +16,7 @@ from flashcards.practice.quizzes.models import Question
 @admin.register(Question)
 class QuestionAdmin(PreviewAdmin[Any]):
     form = QuestionForm
-    owner_lookup = "deck__owner"
+    deck_lookup = "deck"
     list_display = ["summary", "kind_title", "topic", "for_practice", "status"]
     list_filter = [("deck", admin.RelatedOnlyFieldListFilter), "for_practice", "retired"]
     ordering = ["deck__position", "deck_id", "position", "pk"]
@@ -29,17 +30,17 @@ class QuestionAdmin(PreviewAdmin[Any]):
     class Media:
         css = {"all": ["css/quizzes.css"]}
 
-    def get_form(self, *args: Any, **kwargs: Any) -> Any:
-        form = super().get_form(*args, **kwargs)
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = super().get_form(request, *args, **kwargs)
         if deck := form.base_fields.get("deck"):
-            deck.queryset = Deck.objects.filter(owner=None)  # type: ignore[attr-defined]
+            deck.queryset = editable_decks(request.user)  # type: ignore[attr-defined]
         return form
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         shared = (
-            rows.objects.filter(deck__owner=None).order_by().values_list("topic")
+            rows.objects.filter(deck__in=editable_decks(request.user)).order_by().values_list("topic")
             for rows in (Card, Question)
         )
         topics = next(shared).union(*shared).order_by("topic")[:MAX_TOPICS_OFFERED]

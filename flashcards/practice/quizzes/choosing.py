@@ -9,9 +9,11 @@ from itertools import zip_longest
 from random import Random
 from typing import TypeVar
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from engine.calculations import NAMES
+from flashcards.courses.models import AssignmentItem
 from flashcards.decks.access import Viewer, visible_cards, visible_decks
 from flashcards.decks.models import Card
 from flashcards.practice.quizzes.items import Item
@@ -25,6 +27,13 @@ REMEMBERED = 2000  # How far back, in answers, a missed question is looked for.
 T = TypeVar("T")
 
 
+def practice_questions() -> QuerySet[Question]:
+    """The questions whose keys are no secret: no assignment that asks one is still to settle."""
+    unsettled = AssignmentItem.objects.exclude(assignment__settles_at__lte=timezone.now())
+    kept_back = Exists(unsettled.filter(question=OuterRef("pk")))
+    return Question.objects.filter(~kept_back, retired=False, for_practice=True)
+
+
 @dataclass(frozen=True)
 class Pool:
     """What a learner may be asked. Problems come from the calculations that the cards show."""
@@ -34,9 +43,7 @@ class Pool:
 
     @classmethod
     def of(cls, user: Viewer) -> "Pool":
-        questions = Question.objects.filter(
-            deck__in=visible_decks(user), retired=False, for_practice=True
-        )
+        questions = practice_questions().filter(deck__in=visible_decks(user))
         return cls(visible_cards(user).exclude(wrong=[]), questions)
 
     def within(self, scope: Q) -> "Pool":

@@ -1,8 +1,9 @@
 """What a quiz is made of: cards, written questions and generated problems, each with points."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from random import Random
+from typing import Any
 
 from flashcards.decks.models import Card
 from flashcards.practice.quizzes.kinds import FULL, Generated, Kind, Option, Single, to_stored
@@ -13,17 +14,25 @@ Source = Card | Question | str  # A string names a calculation.
 
 @dataclass(frozen=True)
 class Item:
-    """`key` tells apart, in statistics, two items with one source. `topic` is for a problem."""
+    """`key` tells apart, in statistics, two items with one source.
+
+    `topic` is for a problem, and so is `problem`: numbers that were drawn for it beforehand.
+    """
 
     source: Source
     points: Decimal = Decimal(1)
     key: str = ""
     topic: str = ""
+    problem: dict[str, Any] | None = None
 
     def deal(self, position: int, rng: Random) -> Answer:
         """An unsaved, empty answer to the question as one learner gets it."""
         source, kind = self.source, kind_of(self.source)
-        answer = Answer(position=position, points=self.points, shown=to_stored(kind.deal(rng)))
+        if self.problem and isinstance(kind, Generated):
+            dealt: Kind = replace(kind, problem=self.problem)
+        else:
+            dealt = kind.deal(rng)
+        answer = Answer(position=position, points=self.points, shown=to_stored(dealt))
         if isinstance(source, str):
             key, answer.topic = f"problem:{source}", self.topic
         else:

@@ -1,0 +1,125 @@
+"""Each student's best mark in each published assignment, in a fixed number of queries."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from defusedcsv import csv
+from django.db.models import Sum
+
+from flashcards.courses.enrolment import INVITED_PREFIX
+from flashcards.courses.models import Assignment, Course
+from flashcards.practice.quizzes.attempts import close_expired
+from flashcards.practice.quizzes.models import Attempt
+
+Table = Iterable[list[str | Decimal | None]]
+_HUNDREDTH = Decimal("0.01")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot hold these.
+
+
+@dataclass(frozen=True)
+class Grade:
+    """`score` is None while the only attempt is under way."""
+
+    attempt_id: int
+    score: Decimal | None
+
+
+@dataclass(frozen=True)
+class Line:
+    student_id: str
+    name: str
+    email: str
+    username: str
+    grades: list[Grade | None]
+
+    @property
+    def scores(self) -> list[Decimal | None]:
+        return [grade.score if grade else None for grade in self.grades]
+
+    @property
+    def total(self) -> Decimal:
+        """Of the marks as rounded, so that a row adds up."""
+        return rounded(sum(filter(None, self.scores), Decimal(0)))
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    columns: list[tuple[Assignment, Decimal]]
+    lines: list[Line]
+
+    @property
+    def points(self) -> Decimal:
+        return rounded(sum((points for _, points in self.columns), Decimal(0)))
+
+    def table(self) -> Iterator[list[str | Decimal | None]]:
+        titles = [f"{each.title} (out of {points})" for each, points in self.columns]
+        yield ["Student ID", "Name", "Email", "Username", *titles, f"Total (out of {self.points})"]
+        for line in self.lines:
+            yield [line.student_id, line.name, line.email, line.username, *line.scores, line.total]
+
+
+def rounded(score: Decimal) -> Decimal:
+    """To at most two places, with no exponent and no minus zero."""
+    return Decimal(f"{score.quantize(_HUNDREDTH, ROUND_HALF_UP).normalize() + 0:f}")
+
+
+def gradebook(course: Course, now: datetime) -> Gradebook:
+    published = course.assignments.filter(published=True).order_by("closes_at", "pk")
+    assignments = list(published.annotate(points=Sum("items__points", default=0)))
+    names = [each.series for each in assignments]
+    attempts = Attempt.objects.filter(series__in=names)
+    close_expired(now, attempts)
+    best: dict[tuple[int, str], Grade] = {}
+    for pk, user, series, score in attempts.values_list("pk", "user", "series", "score"):
+        held, mark = best.get((user, series)), None if score is None else rounded(score)
+        if held is None or held.score is None or (mark is not None and mark > held.score):
+            best[user, series] = Grade(pk, mark)
+    students = course.students().order_by("student_id", "name", "pk")
+    lines = [
+        Line(
+            student_id,
+            name,
+            email,
+            "" if username.startswith(INVITED_PREFIX) else username,
+            [best.get((user, series)) for series in names],
+        )
+        for user, student_id, name, email, username in students.values_list(
+            "user", "student_id", "name", "email", "user__username"
+        )
+    ]
+    return Gradebook([(each, rounded(each.points)) for each in assignments], lines)
+
+
+def as_csv(table: Table) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe. Numbers stay numbers."""
+    out = io.StringIO()
+    csv.writer(out).writerows(table)
+    return out.getvalue()
+
+
+def as_xlsx(table: Table) -> bytes:
+    # Importing openpyxl takes longer than most requests, and few of them need it.
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Grades")
+    sheet.freeze_panes = "C2"
+    for letter, width in zip("ABCD", (14, 28, 32, 18), strict=True):
+        sheet.column_dimensions[letter].width = width
+
+    def text(value: str) -> Any:
+        cell = WriteOnlyCell(sheet, _CONTROL.sub("", value))
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
+    for row in table:
+        sheet.append([text(value) if isinstance(value, str) else value for value in row])
+    out = io.BytesIO()
+    book.save(out)
+    return out.getvalue()

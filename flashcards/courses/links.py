@@ -1,0 +1,70 @@
+"""One-time links. Nothing is stored: using a link changes what its signature vouches for."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core import signing
+from django.http import HttpRequest
+from django.urls import reverse
+
+from flashcards.courses.access import Right, courses_of
+from flashcards.courses.enrolment import is_invited
+
+INVITATION_LASTS = timedelta(days=30)
+RESET_LASTS = timedelta(days=3)
+
+
+def by_email() -> bool:
+    return bool(getattr(settings, "EMAIL_CONFIGURED", False))
+
+
+def site_of(request: HttpRequest) -> str:
+    return request.build_absolute_uri("/").rstrip("/")
+
+
+def invitation(invited: User) -> str:
+    return reverse("accounts:invitation", args=[_signer("invitation", invited).sign(str(invited.pk))])
+
+
+def reset(account: User, issuer: User) -> str:
+    token = _signer("reset", account).sign(f"{account.pk}-{issuer.pk}")
+    return reverse("accounts:reset", args=[token])
+
+
+def read_invitation(token: str) -> User | None:
+    users = _named_by(token, "invitation", INVITATION_LASTS)
+    return users[0] if users and is_invited(users[0]) else None
+
+
+def read_reset(token: str) -> User | None:
+    """The issuer must still have the right: the account may since have joined another course."""
+    users = _named_by(token, "reset", RESET_LASTS)
+    return users[0] if len(users) == 2 and may_reset(users[1], users[0]) else None
+
+
+def may_reset(issuer: User, account: User) -> bool:
+    """A reset link opens the whole account, so all of it must be the issuer's to manage."""
+    if is_invited(account):
+        return False
+    if issuer == account or issuer.is_superuser:
+        return True
+    places = account.memberships.all()
+    elsewhere = places.exclude(course__in=courses_of(issuer, Right.CHANGE))
+    is_student = not (account.is_staff or account.is_superuser)
+    return issuer.is_staff and is_student and places.exists() and not elsewhere.exists()
+
+
+def _signer(purpose: str, user: User) -> signing.TimestampSigner:
+    return signing.TimestampSigner(sep=".", salt=f"{purpose} {user.password} {user.email}")
+
+
+def _named_by(token: str, purpose: str, lasts: timedelta) -> list[User]:
+    """The users whom a good token names, its subject first."""
+    try:
+        ids = token.partition(".")[0].split("-", 1)
+        users = [User.objects.get(pk=int(each), is_active=True) for each in ids]
+        _signer(purpose, users[0]).unsign(token, max_age=lasts)
+    except (ValueError, User.DoesNotExist, signing.BadSignature):
+        return []
+    return users
