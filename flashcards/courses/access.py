@@ -72,3 +72,10 @@ def course_view(right: Right) -> Callable[[View], View]:
         return never_cache(members_only(checked))
 
     return decorate
+
+
+def may_create_courses(user: Viewer) -> bool:
+    """Those invited as instructors may, whether to the site or to one of its courses."""
+    if not isinstance(user, User) or not user.is_staff:
+        return False
+    return user.has_perm("courses.add_course") or courses_of(user, Right.CHANGE).exists()

@@ -10,13 +10,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from engine.sheet.refusal import Refusal
-from flashcards.courses.models import Membership, Role
-
-INVITED_PREFIX = "invited:"  # No one can choose a username with a colon.
-
-
-def is_invited(user: User) -> bool:
-    return user.username.startswith(INVITED_PREFIX)
+from flashcards.courses.models import INVITED_PREFIX, Membership, Role
 
 
 def stand_in(email: str) -> User:
@@ -59,7 +53,7 @@ def _check_same_person(held: Membership, place: Membership) -> None:
 def remove(member: Membership) -> None:
     """The account and its attempts stay, and count again if the person comes back."""
     member.delete()
-    if is_invited(member.user):
+    if member.is_invited:
         member.user.delete()
     else:
         update_staff_status(member.user)

@@ -11,8 +11,7 @@ from typing import Any
 from defusedcsv import csv
 from django.db.models import Sum
 
-from flashcards.courses.enrolment import INVITED_PREFIX
-from flashcards.courses.models import Assignment, Course
+from flashcards.courses.models import INVITED_PREFIX, Assignment, Course
 from flashcards.practice.quizzes.attempts import close_expired
 from flashcards.practice.quizzes.models import Attempt
 

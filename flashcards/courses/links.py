@@ -9,22 +9,24 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from flashcards.courses.access import Right, courses_of
-from flashcards.courses.enrolment import is_invited
+from flashcards.courses.models import is_invited
 
 INVITATION_LASTS = timedelta(days=30)
 RESET_LASTS = timedelta(days=3)
 
 
 def by_email() -> bool:
-    return bool(getattr(settings, "EMAIL_CONFIGURED", False))
+    return bool(settings.EMAIL_CONFIGURED)
 
 
 def site_of(request: HttpRequest) -> str:
-    return request.build_absolute_uri("/").rstrip("/")
+    return str(settings.PUBLIC_URL or request.build_absolute_uri("/")).rstrip("/")
 
 
 def invitation(invited: User) -> str:
-    return reverse("accounts:invitation", args=[_signer("invitation", invited).sign(str(invited.pk))])
+    return reverse(
+        "accounts:invitation", args=[_signer("invitation", invited).sign(str(invited.pk))]
+    )
 
 
 def reset(account: User, issuer: User) -> str:

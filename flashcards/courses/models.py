@@ -12,6 +12,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
@@ -23,6 +24,7 @@ from flashcards.practice.quizzes.items import Item, Source
 from flashcards.practice.quizzes.models import Answer, Question
 
 SERIES_PREFIX = "assignment:"
+INVITED_PREFIX = "invited:"  # Of a user who holds a place. No chosen username has a colon.
 MOST_EXTRA_TIME = 300  # Per cent.
 # Extra time is a share of the time limit or, without one, of the opening hours up to this.
 LONGEST_SITTING = timedelta(days=1)
@@ -31,6 +33,10 @@ LONGEST_SITTING = timedelta(days=1)
 def new_join_code() -> str:
     """Without the characters that are mistaken for each other on a projector."""
     return get_random_string(8, "ABCDEFGHJKMNPQRSTUVWXYZ23456789")
+
+
+def is_invited(user: User) -> bool:
+    return user.username.startswith(INVITED_PREFIX)
 
 
 class Role(models.TextChoices):
@@ -96,7 +102,11 @@ class Membership(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.name or self.user.username
+        return self.name or (self.student_id or self.email if self.is_invited else str(self.user))
+
+    @property
+    def is_invited(self) -> bool:
+        return is_invited(self.user)
 
     @property
     def is_staff(self) -> bool:

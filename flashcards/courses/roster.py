@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from engine.sheet.refusal import Refusal
-from flashcards.courses.enrolment import is_invited, stand_in
+from flashcards.courses.enrolment import stand_in
 from flashcards.courses.models import Course, Membership
 from flashcards.courses.roster_file import Person
 from flashcards.courses.sitting import apply_extra_time
@@ -98,7 +98,7 @@ def follow_addresses(members: list[Membership]) -> None:
 
     An account's own address is never touched: resets are sent there.
     """
-    moved = [each for each in members if is_invited(each.user) and each.user.email != each.email]
+    moved = [each for each in members if each.is_invited and each.user.email != each.email]
     for member in moved:
         member.user.email, member.emailed_at = member.email, None
     User.objects.bulk_update([member.user for member in moved], ["email"], BATCH)

@@ -10,8 +10,7 @@ from django_tasks import task
 
 from engine.pages.tasks import LONG_QUEUE
 from flashcards.courses import links
-from flashcards.courses.enrolment import is_invited
-from flashcards.courses.models import Assignment, Course, Membership
+from flashcards.courses.models import Assignment, Course, Membership, is_invited
 from flashcards.courses.variants import fill_pool
 
 MAIL_BATCH = 20  # A refused address or a dropped connection holds up only its own batch.

@@ -105,4 +105,8 @@ def _mark_change(change: MarkChange, now: datetime) -> Values:
 
 
 # Until a quiz's solutions are released, its keys and marks are not the learner's to see.
-_WITHHOLDING: dict[Any, Callable[[Any, datetime], Values]] = {Attempt: _attempt, Answer: _answer, MarkChange: _mark_change}
+_WITHHOLDING: dict[Any, Callable[[Any, datetime], Values]] = {
+    Attempt: _attempt,
+    Answer: _answer,
+    MarkChange: _mark_change,
+}

@@ -1,1 +1,1 @@
-"""Signing up and in, guests, and the first instructor."""
+"""Signing up and in, guests, one-time links, and the first instructor."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.contrib.auth import forms as auth
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -47,9 +48,17 @@ class AdminSignInForm(SignInForm):
             raise ValidationError("That is a student's account. The admin is for instructors.")
 
 
-class PasswordForm(auth.PasswordChangeForm):
+class NewPasswordForm(auth.SetPasswordForm[User]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["new_password1"].help_text = PASSWORD_ADVICE
         self.fields["new_password2"].label = "New password again"
         self.fields["new_password2"].help_text = ""
+
+
+class PasswordForm(NewPasswordForm, auth.PasswordChangeForm):
+    pass
+
+
+class ForgottenForm(forms.Form):
+    email = forms.EmailField(label="Your account’s email address", max_length=254)

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from studyapp.accounts import views
+from studyapp.accounts import invited, views
 
 app_name = "accounts"
 urlpatterns = [
@@ -9,5 +9,8 @@ urlpatterns = [
     path("sign-in/", views.SignIn.as_view(), name="sign_in"),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
     path("password/", views.change_password, name="password"),
+    path("forgotten/", invited.forgotten, name="forgotten"),
+    path("reset/<token>/", invited.reset_password, name="reset"),
+    path("invitation/<token>/", invited.Invitation.as_view(), name="invitation"),
     path("first-instructor/<token>/", views.FirstInstructor.as_view(), name="first_instructor"),
 ]

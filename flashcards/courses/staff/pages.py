@@ -3,21 +3,44 @@
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
+from django.core.paginator import Page, Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from flashcards.courses.access import Right, holds
 from flashcards.courses.models import Membership
+
+PER_PAGE = 100
+
+
+def admin_page(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
+    return render(request, template, admin.site.each_context(request) | {"title": title} | context)
 
 
 def staff_page(
     request: HttpRequest, member: Membership, template: str, title: str, **context: Any
 ) -> HttpResponse:
     """Render a template that extends admin/courses/page.html."""
-    shared = {
-        "title": title,
-        "course": member.course,
-        "member": member,
-        "may_change": holds(member, Right.CHANGE),
-    }
-    return render(request, template, admin.site.each_context(request) | shared | context)
+    shared = {"course": member.course, "member": member, "may_change": holds(member, Right.CHANGE)}
+    return admin_page(request, template, title, **shared | context)
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """What to bind a form to."""
+    return request.POST if request.method == "POST" else None
+
+
+def sought(request: HttpRequest) -> str:
+    return request.GET.get("q", "").replace("\0", "").strip()[:100]
+
+
+def people_sought(request: HttpRequest, members: QuerySet[Membership]) -> QuerySet[Membership]:
+    text = sought(request)
+    return members.filter(
+        Q(name__icontains=text) | Q(student_id__icontains=text) | Q(email__icontains=text)
+    )
+
+
+def page_of(request: HttpRequest, rows: Any) -> "Page[Any]":
+    return Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))

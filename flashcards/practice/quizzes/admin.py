@@ -40,7 +40,9 @@ class QuestionAdmin(PreviewAdmin[Any]):
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
     ) -> HttpResponse:
         shared = (
-            rows.objects.filter(deck__in=editable_decks(request.user)).order_by().values_list("topic")
+            rows.objects.filter(deck__in=editable_decks(request.user))
+            .order_by()
+            .values_list("topic")
             for rows in (Card, Question)
         )
         topics = next(shared).union(*shared).order_by("topic")[:MAX_TOPICS_OFFERED]

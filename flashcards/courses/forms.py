@@ -1,0 +1,238 @@
+"""What the pages of a course accept."""
+
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.utils.text import slugify
+
+from engine.calculations import NAMES
+from engine.pages.addresses import worked_url
+from engine.sheet.refusal import Refusal
+from flashcards.courses.models import (
+    Assignment,
+    AssignmentItem,
+    Corpus,
+    Course,
+    CourseDeck,
+    Membership,
+    Role,
+)
+from flashcards.courses.roster_file import MAX_ROSTER, Roster, read_roster
+from flashcards.decks.access import visible_decks
+from flashcards.decks.editing.fields import TextField, refuse_bad_tex
+from flashcards.decks.models import Deck
+from flashcards.decks.slugs import claim_slug
+from flashcards.exchange.formats import check_size
+from flashcards.study.days import zone_named
+
+YEARS = range(2000, 2100)
+
+
+class MomentField(forms.DateTimeField):
+    """A date and time in the course's zone."""
+
+    widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
+    default_error_messages = {"invalid": "Give a date and a time."}
+
+    def to_python(self, value: Any) -> datetime | None:
+        try:
+            moment: datetime | None = super().to_python(value)
+        except OverflowError:
+            moment = datetime.max
+        if moment and moment.year not in YEARS:
+            raise forms.ValidationError(f"Give a year from {YEARS[0]} to {YEARS[-1]}.")
+        return moment
+
+
+class CourseForm(forms.ModelForm[Course]):
+    time_zone = forms.CharField(
+        help_text="Opening and closing times are in this zone.",
+        widget=forms.TextInput({"list": "zones", "autocomplete": "off", "spellcheck": "false"}),
+    )
+
+    class Meta:
+        model = Course
+        fields = ["title", "time_zone", "open_to_join"]
+
+    def clean_time_zone(self) -> str:
+        if zone := zone_named(self.cleaned_data["time_zone"]):
+            return zone
+        raise forms.ValidationError("Choose a time zone from the list, such as Europe/London.")
+
+
+class NewCourseForm(CourseForm):
+    decks = forms.ModelMultipleChoiceField(
+        visible_decks(None),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="You can copy these to adapt them, or add your own, afterwards.",
+    )
+
+    def create(self) -> Course:
+        name = slugify(self.instance.title)[:50].strip("-_") or "course"
+        # `demo_course` replaces the course that is called demo.
+        taken = {"demo", *Course.objects.values_list("slug", flat=True)}
+        self.instance.slug = claim_slug([name, *(f"{name}-{n}" for n in range(2, 99))], taken)
+        course = self.save()
+        for deck in self.cleaned_data["decks"]:
+            course.course_decks.create(deck=deck)
+        return course
+
+
+class MemberForm(forms.ModelForm[Membership]):
+    """Give it an instance that has its course."""
+
+    class Meta:
+        model = Membership
+        fields = ["name", "email", "student_id", "role", "extra_time"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["name"].required = True
+        self.others = self.instance.course.memberships.exclude(pk=self.instance.pk)
+
+    def clean_student_id(self) -> str:
+        typed: str = self.cleaned_data["student_id"]
+        if typed and self.others.filter(student_id__iexact=typed).exists():
+            raise forms.ValidationError(self.taken("student id"))
+        return typed
+
+    def clean_email(self) -> str:
+        typed: str = self.cleaned_data["email"].lower()
+        if typed and "email" in self.changed_data and self.others.filter(email=typed).exists():
+            raise forms.ValidationError(self.taken("address"))
+        return typed
+
+    def taken(self, what: str) -> str:
+        return f"Someone else in this course has that {what}."
+
+
+class JoinForm(MemberForm):
+    class Meta:
+        model = Membership
+        fields = ["name", "student_id"]
+        labels = {"name": "Your name"}
+        help_texts = {"student_id": "As on your student card. Your marks are filed under it."}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.instance.role = Role.STUDENT
+
+    def taken(self, what: str) -> str:
+        return (
+            f"That {what} already has a place in this course. Open your invitation to take it, or "
+            "ask your instructor for the link."
+        )
+
+
+class RosterForm(forms.Form):
+    """Once valid, `roster` is what it holds."""
+
+    file = forms.FileField(
+        label="A class list",
+        required=False,
+        help_text="CSV or Excel, as your registry or Moodle exports it.",
+    )
+    text = forms.CharField(
+        label="Or paste its rows, with their header",
+        required=False,
+        strip=False,
+        widget=forms.Textarea(
+            {"rows": 6, "spellcheck": "false", "placeholder": "Student ID, Name, Email"}
+        ),
+    )
+    roster: Roster
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        file, text = self.cleaned_data["file"], self.cleaned_data["text"]
+        if bool(file) == bool(text.strip()):
+            raise forms.ValidationError(
+                f"Choose a file or paste the rows{', not both' * bool(file)}."
+            )
+        try:
+            check_size(file.size if file else 0, MAX_ROSTER)
+            self.roster = read_roster(file.read() if file else text.encode())
+        except Refusal as refusal:
+            self.add_error("file" if file else "text", str(refusal))
+
+
+class ReleaseForm(forms.ModelForm[CourseDeck]):
+    draft = forms.BooleanField(label="Draft: only staff see it", required=False)
+    released_at = MomentField(label="Release on", required=False)
+
+    class Meta:
+        model = CourseDeck
+        fields = ["draft", "released_at"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial["draft"] = self.instance.deck.draft
+        if not self.instance.deck.course_id:
+            del self.fields["draft"]
+
+    def save(self, commit: bool = True) -> CourseDeck:
+        if "draft" in self.fields:
+            Deck.objects.filter(pk=self.instance.deck_id).update(draft=self.cleaned_data["draft"])
+        return super().save(commit)
+
+
+class NewDeckForm(forms.Form):
+    title = forms.CharField(label="Title of a new deck", max_length=200)
+
+
+class CorpusForm(forms.ModelForm[Corpus]):
+    text = TextField(rows=8, help_text="One sentence or document on each line.")
+
+    class Meta:
+        model = Corpus
+        fields = ["title", "text"]
+
+    def clean_text(self) -> str:
+        text: str = self.cleaned_data["text"]
+        if not worked_url(NAMES[0], {"text": text}):
+            raise forms.ValidationError(
+                "An example travels in a link, so it can have about 5,000 characters. "
+                "The labs take longer texts."
+            )
+        return text
+
+
+class AssignmentForm(forms.ModelForm[Assignment]):
+    instructions = TextField(required=False, help_text="Shown before the start. Markdown.")
+    opens_at = MomentField(label="Opens")
+    closes_at = MomentField(label="Closes")
+
+    class Meta:
+        model = Assignment
+        fields = [
+            "title",
+            "opens_at",
+            "closes_at",
+            "minutes",
+            "attempts",
+            "solutions",
+            "instructions",
+        ]
+
+    def clean(self) -> None:
+        super().clean()
+        opens, closes = self.cleaned_data.get("opens_at"), self.cleaned_data.get("closes_at")
+        if opens and closes and closes <= opens:
+            self.add_error("closes_at", "It must close after it opens.")
+        refuse_bad_tex(self, ["instructions"])
+
+
+class MarkForm(forms.Form):
+    points = forms.DecimalField(label="Mark", required=False, max_digits=7, decimal_places=2)
+    reason = forms.CharField(label="Reason, for the log", max_length=500)
+
+
+class PointsForm(forms.ModelForm[AssignmentItem]):
+    points = forms.DecimalField(min_value=0, max_value=999, decimal_places=2)
+
+    class Meta:
+        model = AssignmentItem
+        fields = ["points"]

@@ -1,0 +1,93 @@
+"""What a course studies: its decks and its example corpora."""
+
+from django.contrib import messages
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
+
+from flashcards.courses.access import Right, course_view
+from flashcards.courses.forms import CorpusForm, NewDeckForm, ReleaseForm
+from flashcards.courses.models import Corpus, Course, Membership
+from flashcards.courses.own_decks import copy_deck, new_deck
+from flashcards.courses.staff.pages import posted, staff_page
+from flashcards.decks.access import editable_decks, may_edit, visible_decks
+from flashcards.decks.models import Deck
+from flashcards.study.visit import whole_number
+
+
+@course_view(Right.CHANGE)
+def decks(request: HttpRequest, member: Membership) -> HttpResponse:
+    """Each button is named for what it does, and holds the id of its deck."""
+    course, sent = member.course, request.POST
+    size = Count("deck__cards", filter=Q(deck__cards__retired=False))
+    uses = course.course_decks.filter(deck__retired=False).select_related("deck")
+    releases = [
+        ReleaseForm(
+            sent if sent.get("release") == str(use.deck_id) else None,
+            instance=use,
+            prefix=str(use.deck_id),
+        )
+        for use in uses.annotate(size=size).order_by("deck__position", "deck_id")
+    ]
+    new = NewDeckForm(sent if "new" in sent else None)
+    if release := next((form for form in releases if form.is_valid()), None):
+        done = f"Saved when {release.save()} is released."
+    elif new.is_valid():
+        done = f"Made {new_deck(course, new.cleaned_data['title'])}, as a draft."
+    else:
+        done = _choose(request, member)
+    if done:
+        messages.success(request, done)
+        return redirect(request.path)
+    return staff_page(
+        request,
+        member,
+        "admin/courses/decks.html",
+        "Decks",
+        releases=releases,
+        new=new,
+        unused=visible_decks(None).exclude(uses__course=course),
+        elsewhere=_copyable(member, course).exclude(course=None),
+        now=timezone.now(),
+    )
+
+
+def _copyable(member: Membership, course: Course) -> QuerySet[Deck]:
+    """The public decks, and those of the instructor's other courses."""
+    theirs = editable_decks(member.user).filter(course__memberships__user=member.user)
+    allowed = Q(pk__in=visible_decks(None)) | Q(pk__in=theirs.exclude(course=course))
+    return Deck.objects.filter(allowed, retired=False).select_related("course")
+
+
+def _choose(request: HttpRequest, member: Membership) -> str:
+    course = member.course
+    use, drop, copy = (whole_number(request.POST.get(name)) for name in ("use", "drop", "copy"))
+    if use:
+        deck = get_object_or_404(visible_decks(None), pk=use)
+        course.course_decks.get_or_create(deck=deck)
+        return f"The course now uses {deck}."
+    if drop:
+        course.course_decks.filter(deck=drop, deck__course=None).delete()
+        return "The course no longer lists that deck."
+    if copy:
+        deck = get_object_or_404(_copyable(member, course), pk=copy)
+        made = copy_deck(deck, course, with_hidden_questions=may_edit(member.user, deck))
+        return f"Made {made}, as a draft."
+    return ""
+
+
+@course_view(Right.CHANGE)
+def corpora(request: HttpRequest, member: Membership, pk: int | None = None) -> HttpResponse:
+    course = member.course
+    corpus = Corpus(course=course) if pk is None else get_object_or_404(course.corpora, pk=pk)
+    form = CorpusForm(posted(request), instance=corpus)
+    if corpus.pk and "delete" in request.POST:
+        corpus.delete()
+        messages.success(request, f"Deleted {corpus}.")
+    elif form.is_valid():
+        messages.success(request, f"Saved {form.save()}.")
+    else:
+        template = "admin/courses/corpora.html"
+        return staff_page(request, member, template, "Example corpora", form=form)
+    return redirect("courses:corpora", course.slug)

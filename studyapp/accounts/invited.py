@@ -1,0 +1,102 @@
+"""The pages that one-time links open: an invitation, and a new password."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.models import User
+from django.core.cache import cache
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from engine.pages.visitors import is_guest
+from engine.sheet.refusal import Refusal
+from flashcards.courses import enrolment, links
+from flashcards.courses.models import INVITED_PREFIX, Membership
+from flashcards.courses.staff.pages import posted
+from flashcards.courses.tasks import email_links
+from studyapp.accounts import forms
+from studyapp.accounts.guests import merge_guest
+from studyapp.accounts.views import SignUp
+
+SECONDS_BETWEEN_EMAILS = 300
+
+
+def _spent(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/link_expired.html", status=404)
+
+
+class Invitation(SignUp):
+    """Take the place with a new account or, once signed in, with that one."""
+
+    template_name = "accounts/invitation.html"
+    invited: User
+    place: Membership | None
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not (invited := links.read_invitation(kwargs["token"])):
+            return _spent(request)
+        self.invited, self.place = invited, invited.memberships.first()
+        try:
+            user = request.user
+            if request.method == "POST" and isinstance(user, User) and not is_guest(user):
+                enrolment.accept(invited, user)
+                return redirect(self.get_success_url())
+            return super().dispatch(request, *args, **kwargs)
+        except Refusal as refusal:
+            messages.error(request, refusal.message)
+            return redirect(request.path)
+
+    def get_initial(self) -> dict[str, Any]:
+        email = self.invited.email
+        return {"email": email, "username": email or (self.place and self.place.student_id)}
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(place=self.place, **kwargs)
+
+    def create(self, user: User) -> None:
+        user.save()
+        enrolment.accept(self.invited, user)
+
+    def get_success_url(self) -> str:
+        if self.place is None:
+            return reverse("admin:index")
+        name = "courses:home" if self.place.is_staff else "courses:course"
+        return reverse(name, args=[self.place.course.slug])
+
+
+@never_cache
+def reset_password(request: HttpRequest, token: str) -> HttpResponse:
+    if not (account := links.read_reset(token)):
+        return _spent(request)
+    form = forms.NewPasswordForm(account, posted(request))
+    if not form.is_valid():
+        return render(request, "accounts/reset.html", {"form": form, "account": account})
+    form.save(commit=False)
+    with transaction.atomic():
+        User.objects.select_for_update().get(pk=account.pk)
+        if not links.read_reset(token):
+            return _spent(request)
+        account.save(update_fields=["password"])
+    merge_guest(request, account)
+    login(request, account)
+    messages.success(request, f"Your password is changed. You are signed in as {account}.")
+    return redirect("/")
+
+
+@never_cache
+def forgotten(request: HttpRequest) -> HttpResponse:
+    """The reply is the same whether or not the address has an account."""
+    form = forms.ForgottenForm(posted(request))
+    if not links.by_email() or not form.is_valid():
+        context = {"form": form, "by_email": links.by_email()}
+        return render(request, "accounts/forgotten.html", context)
+    accounts = User.objects.filter(email__iexact=form.cleaned_data["email"], is_active=True)
+    ids = accounts.exclude(username__startswith=INVITED_PREFIX).values_list("pk", flat=True)
+    due = [pk for pk in ids if cache.add(f"reset-sent:{pk}", True, SECONDS_BETWEEN_EMAILS)]
+    email_links(due, links.site_of(request))
+    messages.success(request, "If an account has that address, a link is on its way to it.")
+    return redirect("accounts:sign_in")
