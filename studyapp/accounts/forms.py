@@ -48,7 +48,7 @@ class AdminSignInForm(SignInForm):
             raise ValidationError("That is a student's account. The admin is for instructors.")
 
 
-class NewPasswordForm(auth.SetPasswordForm[User]):
+class NewPasswordForm(auth.SetPasswordForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["new_password1"].help_text = PASSWORD_ADVICE

@@ -82,7 +82,7 @@ def test_a_course_is_run_from_its_creation_to_its_gradebook(open_page, sign_in, 
     press(student, "Start")
     student.locator("#q2").get_by_label("Your answer").fill("4")
     expect(student.locator("#quiz-answered")).to_have_text("1")
-    press(student, "Finish")
+    student.get_by_role("button", name="Finish").click()
     student.locator("button[value=anyway]").click()
     expect(student.locator("main")).to_contain_text("Your marks and the solutions will be here")
 

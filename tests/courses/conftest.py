@@ -1,0 +1,26 @@
+import pytest
+
+from tests.courses.cast import enrol, taught
+
+
+@pytest.fixture
+def lecturer(db):
+    return taught("nlp")[1]
+
+
+@pytest.fixture
+def course(lecturer):
+    return lecturer.course
+
+
+@pytest.fixture
+def pupil(course):
+    return enrol(course, "pupil", student_id="007")
+
+
+@pytest.fixture
+def staff(client, lecturer):
+    """A client that is signed in as the course's instructor."""
+    signed_in = type(client)()
+    signed_in.force_login(lecturer.user)
+    return signed_in

@@ -1,0 +1,99 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from flashcards.courses.models import Role
+from flashcards.courses.own_decks import new_deck
+from flashcards.decks.access import visible_decks
+from flashcards.decks.models import Card, Deck
+from flashcards.practice.quizzes.models import Attempt
+from tests.courses.cast import SUM, address, assign, enrol, released_deck, sit, taught
+from tests.quizzes.samples import begin, write
+
+
+@pytest.fixture
+def public(db):
+    deck = Deck.objects.create(title="Week 2", slug="week-2")
+    Card.objects.create(deck=deck, slug="w2-01", question="Ask?", answer="Told")
+    return deck
+
+
+def test_a_course_s_deck_reaches_its_members_only_once_released(staff, course, pupil, outsider):
+    deck, assistant = new_deck(course, "Notes"), enrol(course, "assistant", Role.ASSISTANT)
+    viewers = [None, outsider, taught("other")[1].user, pupil.user, assistant.user]
+    tomorrow = f"{timezone.now() + timedelta(days=1):%Y-%m-%dT%H:%M}"
+    for draft, when, seen_by in (("on", "", 1), ("", tomorrow, 1), ("", "2020-01-01T09:00", 2)):
+        sent = {"release": deck.pk, f"{deck.pk}-draft": draft, f"{deck.pk}-released_at": when}
+        staff.post(address(course, "decks/"), sent)
+        assert [user for user in viewers if deck in visible_decks(user)] == viewers[-seen_by:]
+
+
+def test_viewing_as_a_student_hides_drafts_and_leaves_no_marks(staff, course, lecturer):
+    draft, assignment = new_deck(course, "Notes"), assign(course)
+    staff.post(address(course, "as-student/"))
+    assert staff.get(draft.get_absolute_url()).status_code == 404
+    assert "Stop viewing" in staff.post(assignment.get_absolute_url(), follow=True).text
+    assert Attempt.objects.get().series != assignment.series
+    staff.post(address(course, "as-student/"), {"stop": ""})
+    assert staff.get(draft.get_absolute_url()).status_code == 200
+    assert not Attempt.objects.exists()
+
+
+def test_a_copy_is_the_instructor_s_to_edit_and_the_original_is_not(staff, course, public):
+    write(public, SUM, for_practice=False)
+    staff.post(address(course, "decks/"), {"copy": public.pk})
+    copy = course.own_decks.get()
+    assert (copy.draft, copy.cards.get().question, copy.questions.count()) == (True, "Ask?", 0)
+    for deck, status in ((copy, 200), (public, 302)):
+        assert staff.get(f"/admin/decks/card/{deck.cards.get().pk}/change/").status_code == status
+
+
+def test_an_instructor_is_shown_nothing_of_other_courses_or_private_decks(staff, course, pupil):
+    theirs = Deck.objects.create(title="HIDDEN", slug="a", course=taught("other")[0])
+    private = Deck.objects.create(title="HIDDEN", slug="b", owner=pupil.user)
+    for deck, word in ((theirs, "HIDDEN"), (private, "HIDDEN"), (released_deck(course), "Own")):
+        wrong = [{"text": "No", "why": ""}]
+        Card.objects.create(deck=deck, slug=deck.slug, question=word, topic=word, wrong=wrong)
+        write(deck, SUM, topic=word)
+    picker = address(course, f"assignments/{assign(course).pk}/add/")
+    lists = [f"/admin/{name}/" for name in ("decks/deck", "decks/card", "quizzes/question")]
+    others = ["/admin/", "/import/", "/decks/", address(course, "decks/"), picker]
+    for url in [*lists, *(f"{each}add/" for each in lists), *others]:
+        page = staff.get(url)
+        assert page.status_code == 200, url
+        assert "HIDDEN" not in page.text and ">Other<" not in page.text, url
+    for deck in (theirs, private):
+        assert staff.post(address(course, "decks/"), {"copy": deck.pk}).status_code == 404
+        added = staff.post(picker, {"item": f"card:{deck.cards.get().pk}"}, follow=True)
+        assert "Added 0" in added.text
+
+
+def test_an_instructor_imports_into_their_deck_but_makes_no_public_one(staff, course, public):
+    deck, text = released_deck(course), "idf\trarity"
+    preview = staff.post("/import/", {"text": text, "into": f"deck:{deck.slug}"})
+    staff.post(f"/import/{preview.context['upload'].pk}/")
+    assert deck.cards.count() == 1
+    for into in ("shared", f"deck:{public.slug}"):
+        assert "into" in staff.post("/import/", {"text": text, "into": into}).context["form"].errors
+    staff.post("/admin/decks/deck/add/", {"title": "Open", "slug": "open"})
+    assert list(Deck.objects.filter(course=None)) == [public]
+
+
+def test_staff_cannot_open_a_student_s_own_quiz_or_another_course_s(staff, course, pupil, public):
+    other, _ = taught("other")
+    elsewhere = sit(enrol(other, "pupil"), assign(other), "4")
+    for attempt in (begin(pupil.user, [write(public, SUM)]), elsewhere):
+        assert staff.get(address(course, f"attempts/{attempt.pk}/")).status_code == 404
+
+
+def test_a_corpus_is_an_example_for_members_only(client, staff, course, pupil, outsider):
+    url = address(course, "corpora/")
+    assert "labs take" in staff.post(url, {"title": "Long", "text": "word " * 2000}).text
+    staff.post(url, {"title": "<unk> of ours", "text": "<unk> sat\nthe cat sat"})
+    client.force_login(outsider)
+    assert "of ours" not in client.get("/worked/cooccurrence/").text
+    client.force_login(pupil.user)
+    page = client.get("/worked/cooccurrence/").text
+    link = page.partition('">&lt;unk&gt; of ours')[0].rpartition('href="')[2]
+    assert "&lt;unk&gt; sat\nthe cat sat" in client.get(link).text
