@@ -71,9 +71,9 @@ class PreviewAdmin(admin.ModelAdmin[Row]):
 
     def preview(self, request: HttpRequest, pk: int | None = None) -> HttpResponse:
         """Show what the form now holds, without saving it."""
-        row = None if pk is None else get_object_or_404(self.get_queryset(request), pk=pk)
-        if not (self.has_change_permission(request) if row else self.has_add_permission(request)):
+        if not self.has_change_permission(request):
             raise PermissionDenied
+        row = None if pk is None else get_object_or_404(self.get_queryset(request), pk=pk)
         form = self.get_form(request, row, change=row is not None)(request.POST, instance=row)
         form.is_valid()
         wanted = "demo" if "demo_editor" in request.GET else "preview"
