@@ -17,3 +17,8 @@ def worked_url(name: str, typed: Mapping[str, str]) -> str | None:
     if len(query) > LONGEST_QUERY:
         return None
     return reverse("worked", args=[name]) + (f"?{query}" if query else "")
+
+
+def presented(url: str) -> str:
+    """The same worked page in large type, for a projector."""
+    return f"{url}{'&' if '?' in url else '?'}present=yes"

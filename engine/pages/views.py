@@ -14,7 +14,7 @@ from django.views.decorators.vary import vary_on_headers
 
 from engine.calculations import NAMES, calculation, calculations
 from engine.calculations.base import Calculation, Chapter
-from engine.pages.addresses import worked_url
+from engine.pages.addresses import presented, worked_url
 from engine.pages.checking import checking
 from engine.pages.forms import InputsForm, regular
 from engine.pages.working import Working, headline
@@ -60,11 +60,13 @@ def worked(request: HttpRequest, name: str) -> HttpResponse:
         return _export(chosen, form.sheet, data.get("export", ""))
     url, swap = worked_url(name, typed), posted and "HX-Request" in request.headers
     check = data.get("check", data.get("checking")) == "yes"
+    present = data.get("present") == "yes"
     if url and check:
         url += f"{'&' if typed else '?'}check=yes"
     elif posted and url and typed and not swap:
-        return redirect(url)
+        return redirect(presented(url) if present else url)
     context = {"calculation": chosen, "form": form, "url": url, "check": check}
+    context |= {"present": present, "presented_url": url and presented(url)}
     if check and form.sheet:
         context |= checking(form.sheet, data) | {"sheet": form.sheet}
     else:
@@ -76,7 +78,8 @@ def worked(request: HttpRequest, name: str) -> HttpResponse:
         return render(request, "worked/page.html", context)
     context["picked"] = [field for field in form if field.name in picks]
     response = render(request, "worked/swap.html", context)
-    response["HX-Replace-Url"] = url or request.path
+    address = url or request.path
+    response["HX-Replace-Url"] = presented(address) if present else address
     return response
 
 

@@ -12,6 +12,7 @@ from engine.sheet.refusal import Refusal
 from flashcards.decks.access import visible_cards, visible_decks
 from flashcards.decks.models import Card
 from flashcards.decks.search import matching
+from flashcards.decks.taught import with_taught
 
 CARDS_PER_PAGE = 60
 MAX_TOPICS_LISTED = 100
@@ -47,7 +48,7 @@ def deck(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def card(request: HttpRequest, slug: str) -> HttpResponse:
     cards = visible_cards(request.user)
-    shown = get_object_or_404(cards.select_related("deck"), slug=slug)
+    shown = get_object_or_404(with_taught(cards.select_related("deck"), request.user), slug=slug)
     siblings = cards.filter(deck=shown.deck).order_by("position", "pk").only("slug", "question")
     place = shown.position
     earlier = siblings.filter(Q(position__lt=place) | Q(pk__lt=shown.pk), position__lte=place)

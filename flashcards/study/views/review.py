@@ -11,6 +11,7 @@ from django_htmx.http import push_url
 
 from engine.pages.visitors import keeps_work
 from flashcards.decks.access import visible_cards
+from flashcards.decks.taught import with_taught
 from flashcards.study import log
 from flashcards.study.forms import ActionForm
 from flashcards.study.models import Event, Item, Schedule
@@ -40,7 +41,8 @@ def answer(request: HttpRequest, card_id: int) -> HttpResponse:
     """Stores nothing. An attempt is posted only to keep it out of addresses, and so of logs."""
     scope = Scope.of(request)
     queue = scope.queue(learner_of(request), timezone.now())
-    card = get_object_or_404(scope.cards.select_related("deck"), pk=card_id)
+    cards = with_taught(scope.cards.select_related("deck"), request.user)
+    card = get_object_or_404(cards, pk=card_id)
     schedule = log.schedule_of(queue.learner, Item(card.pk))
     intervals = {
         rating: in_words(after(schedule.state, rating, queue.now, queue.today).interval)

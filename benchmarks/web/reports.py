@@ -1,0 +1,31 @@
+"""A course's reports and its gradebook, on a simulated class with a term of history."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.urls import reverse
+
+from benchmarks.web.harness import Row, measure, visitor
+from flashcards.courses.insight.simulation.course import SLUG, remove_class
+
+PAGES = {
+    "what to teach again": "insight:overview",
+    "mastery map": "insight:mastery",
+    "commonest mistakes": "insight:mistakes",
+    "hardest cards": "insight:cards",
+    "question statistics": "insight:questions",
+    "falling behind": "insight:behind",
+    "flags": "insight:flags",
+}
+
+
+def rows(quick: bool) -> Iterator[Row]:
+    client = visitor(User.objects.create_superuser("reader-of-reports"))
+    for size, repeats in ((20, 2),) if quick else ((300, 7), (3000, 3)):
+        call_command("demo_course", students=size, verbosity=0)
+        for name, page in PAGES.items():
+            send = partial(client.get, reverse(page, args=[SLUG]))
+            yield measure("reports", f"{name}, {size:,} students", send, repeats)
+    remove_class()
