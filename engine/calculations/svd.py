@@ -14,7 +14,7 @@ from engine.calculations.shared.factors import Factors, View
 from engine.calculations.shared.shapes import sparsity_step, zero_share
 from engine.calculations.shared.spectrum import Cut, cut_steps
 from engine.calculations.shared.texts import TEXT
-from engine.calculations.shared.windows import CountInputs
+from engine.calculations.shared.windows import USUAL, WIDEST, CountInputs
 from engine.numerics.weights import Floats
 from engine.sheet.expr import Expr, given
 from engine.sheet.figures import Table
@@ -28,7 +28,11 @@ from engine.sheet.sheet import Sheet
 
 MOST_CELLS, MOST_WORDS = 150_000, 300
 MATRICES = ("table", "text")
-_MATRIX = {"documents": "words by documents", "window": "words by nearby words"}
+_MATRIX = {
+    "auto": "by documents, unless a window is set",
+    "documents": "words by documents",
+    "window": "words by nearby words",
+}
 _WEIGHTS = {"none": "raw counts", "ppmi": "PPMI", "tfidf": "tf-idf", "correlation": "correlation"}
 _BASES = {"usual": "2 for PPMI, 10 for tf-idf", "2": "base 2", "10": "base 10", "e": "natural"}
 
@@ -39,6 +43,7 @@ class Inputs(Schemes, Cut, CountInputs):
         "Singular values", sources=("singular_values",), wide=True
     )
     matrix: str = fields.choice("Count", _MATRIX, sources=TEXT, convention=False)
+    window: int = fields.whole("Window", 1, WIDEST, sources=TEXT, convention=True)
     weights: str = fields.choice("Weights", _WEIGHTS, sources=MATRICES, convention=False)
     vectors: str = fields.choice("Vectors are rows of", {"u": "U", "us": "U S"}, sources=MATRICES)
     word: str | None = fields.line("Word", picked=True, sources=MATRICES)
@@ -78,6 +83,10 @@ class Inputs(Schemes, Cut, CountInputs):
 
 
 def work(inputs: Inputs) -> Sheet:
+    if inputs.matrix == "auto":
+        windowed = inputs.window or (inputs.side, inputs.weighting) != ("both", "flat")
+        inputs = replace(inputs, matrix="window" if windowed else "documents")
+    inputs = replace(inputs, window=inputs.window or USUAL)
     sheet = Sheet()
     if values := inputs.singular_values:
         if min(values) < 0 or not any(values):

@@ -143,3 +143,15 @@ def test_a_given_probability_that_plays_no_part_is_pointed_out():
 def test_a_cut_whose_vectors_are_arbitrary_is_pointed_out(table, k, warning):
     assert any(warning in rule for rule in run("svd", table=table, k=k).conventions)
     assert not any(warning in rule for rule in run("svd", table=table, k="1").conventions)
+
+
+def test_setting_a_window_makes_the_svd_count_by_window():
+    def singular_values(**typed):
+        return calculation("svd").run({"text": "a b c\na c", **typed}).values()["singular_values"]
+
+    assert singular_values(window="2") == singular_values(matrix="window") != singular_values()
+
+
+def test_a_numbered_title_is_not_taken_for_a_word():
+    with pytest.raises(Refusal, match="could be a title"):
+        calculation("noise").run({"counts": "Table 1\nthe 5\ncat 2"})

@@ -19,7 +19,7 @@ from engine.sheet.refusal import Refusal, counted
 from engine.sheet.sheet import Onward
 
 MOST_PAIRS = 10_000_000
-WIDEST = 20
+USUAL, WIDEST = 2, 20
 
 WHOLE_WIDTH = Mistake(
     "whole-width",
@@ -50,7 +50,7 @@ _WEIGHTS = {
 
 @dataclass(frozen=True, kw_only=True)
 class WindowInputs(TextInputs):
-    window: int = fields.whole("Window", 1, WIDEST, default="2", sources=TEXT)
+    window: int = fields.whole("Window", 1, WIDEST, default=str(USUAL), sources=TEXT)
     side: Side = fields.choice("Look at", _SIDES, sources=TEXT)
     weighting: Weighting = fields.choice("Weighting", _WEIGHTS, sources=TEXT)
     ignore: str | None = fields.line(

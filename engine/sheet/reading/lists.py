@@ -15,6 +15,7 @@ Matrix = tuple[Vector, ...]
 
 _BRACKETS = re.compile(r"[\[\]{}⟨⟩]|(?<!\^)\((?=.)|(?<!\^\(.)(?<!\^\(..)\)")
 _INSIDE_A_NUMBER = re.compile(r" *(/|x(?= *10)|\^) *")
+_NUMBERED_TITLE = re.compile(r"(?:Table|Figure|Exercise|Question|Week) \d[\d.]*|Word\W+1\W+2\b.*")
 _LABELLED = re.compile(r'("[^"]+"|\S[^\t]*?)(?:\s*[:=,;|]\s*|\s+)((?:[\[(]\s*)?[-−–+]?[.,]?\d.*)')
 
 
@@ -73,6 +74,8 @@ def read_matrix(text: str) -> Matrix:
 def read_labelled(text: str) -> Labelled:
     """Lines of a word and its numbers. A title or a heading above them is passed over."""
     lines = [line.strip(" \t|\ufeff") for line in text.splitlines() if _has_content(line)]
+    if len(lines) > 2 and _NUMBERED_TITLE.fullmatch(lines[0]):
+        raise Refusal(f"{quote(lines[0])} could be a title. Remove it, or type it in lower case.")
     if len(lines) == 1:  # “a 1; b 2” or “a: 1, b: 2”
         lines = re.split(r"(?<=[\d\])])\s*[;,]\s*(?=[^\W\d]|<)(?![eE][-+]?\d+\b(?! ))", lines[0])
     found = [_LABELLED.fullmatch(line) for line in lines]
