@@ -4,7 +4,8 @@ Each is tried against the true working, then against the learner's own earlier v
 either with careless rounding, and only then against the named wrong rules.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from enum import Enum, IntEnum, auto
 from functools import cache
 
@@ -17,6 +18,7 @@ from engine.sheet.sheet import Sheet, Step, Words, WordStep
 from engine.sheet.verdicts import FOLLOWS, Mark, Verdict, diagnosis
 
 Pairs = Sequence[tuple[Expr, Entry]]
+Way = Callable[[Entry], Rounding | None]
 
 _ROUGHEST = Rounding(2, 2, careless=True)
 # A learner who rounds every step alike may still give more digits in the answer.
@@ -67,7 +69,8 @@ class Marker:
 
     def mark(self, step: Step, pairs: Pairs) -> Mark:
         self._turn_to(step)
-        findings = [self._judge(scalar, entry) for scalar, entry in pairs]
+        carrying = self._can_carry(pairs)
+        findings = [self._judge(scalar, entry, carrying) for scalar, entry in pairs]
         worst = min(findings)
         mistakes = self._diagnose(pairs, worst) if worst < Finding.ROUGH else ()
         for (scalar, entry), finding in zip(pairs, findings, strict=True):
@@ -106,16 +109,16 @@ class Marker:
         """The learner's wrong values that the present step depends on."""
         return [entry.value for step in self.before for entry in self.astray.get(step, ())]
 
-    def _judge(self, scalar: Expr, entry: Entry) -> Finding:
+    def _judge(self, scalar: Expr, entry: Entry, carrying: bool) -> Finding:
         true = Span.of(scalar.value)
         if true.meets(entry.claim) or self._follows(scalar, entry, Basis.RIGHT):
             return Finding.CORRECT
-        carrying = self._can_carry(entry)
         if carrying and self._follows(scalar, entry, Basis.OWN):
             return Finding.CARRIED
         if careless := _careless(entry):
-            # A bare 0 or 1 is an answer in its own right, not a rounded one.
-            wanted = entry.exactly if not entry.places and -2 < entry.value < 2 else entry.span
+            # A bare 0 or 1 may be short for 0.00 or 1.0, but is not a rounded 0.4 or 0.6.
+            bare = entry.places == 0 and -2 < entry.value < 2
+            wanted = replace(entry, places=1 if entry.value else 2).span if bare else entry.span
             bases = (Basis.ROUGH, Basis.OWN) if carrying else (Basis.ROUGH,)
             if any(self._reach(scalar, basis, careless).meets(wanted) for basis in bases):
                 return Finding.ROUGH
@@ -151,17 +154,17 @@ class Marker:
                     replay.earlier(each)
         return replay
 
-    def _can_carry(self, entry: Entry) -> bool:
+    def _can_carry(self, pairs: Pairs) -> bool:
         """Zeros, ones, or one number in every box, can follow without any method at all."""
         sources = self._sources
-        values = {entry.value, *sources}
+        values = {*(entry.value for _, entry in pairs), *sources}
         repeated = len(sources) > 1 and len(values) == 1
         return any(sources) and not repeated and not values <= {0, 1, -1}
 
     def _remember(self, step: Step, scalar: Expr, entry: Entry, finding: Finding) -> None:
         """They go on with what they wrote, or with whatever they had before rounding it."""
-        if finding is Finding.PERCENT:
-            return
+        if finding is Finding.PERCENT or (finding >= Finding.ROUGH and not entry.value):
+            return  # nobody takes the logarithm of their 0.00, or divides by it
         address, strayed = scalar.address, self._sources
         # A wrong count, or a wrong 0.4, is not the rounding of anything.
         plain = (
@@ -191,19 +194,23 @@ class Marker:
         claims = [
             e.span if worst is Finding.WRONG and (e.places or 0) > 1 else e.claim for _, e in pairs
         ]
-        for rounding in (lambda entry: None, _careful, _careless):
+
+        def fits(basis: Basis, way: Way, mistake: Mistake | None) -> bool:
+            return all(
+                self._reach(scalar, basis, way(entry), mistake).meets(claim)
+                for (scalar, entry), claim in zip(pairs, claims, strict=True)
+            )
+
+        for way in (_unrounded, _careful, _careless):
             for basis in (Basis.OWN, Basis.RIGHT) if self._sources else (Basis.ROUGH,):
-                found = tuple(
-                    mistake
-                    for mistake in candidates
-                    if all(
-                        self._reach(scalar, basis, rounding(entry), mistake).meets(claim)
-                        for (scalar, entry), claim in zip(pairs, claims, strict=True)
-                    )
-                )
-                if found:
+                found = tuple(mistake for mistake in candidates if fits(basis, way, mistake))
+                if found and not fits(basis, way, None):
                     return found
         return ()
+
+
+def _unrounded(entry: Entry) -> None:
+    return None
 
 
 def _careful(entry: Entry) -> Rounding | None:
@@ -217,7 +224,7 @@ def _careless(entry: Entry) -> Rounding | None:
     """The same however much it loses, allowing for dropped zeros and for digits beyond three."""
     if entry.places is None:
         return None
-    significant = None if entry.is_short else min(entry.significant, 3)
+    significant = 3 if entry.significant > 2 else 2
     return Rounding(max(entry.places, 2), significant, careless=True)
 
 

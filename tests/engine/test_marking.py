@@ -172,3 +172,12 @@ def test_n_grams_and_context_words_may_come_in_any_order():
     ]
     inputs = {"text": "we like hot tea", "window": "1", "word": "like"}
     assert verdicts("training-pairs", inputs, context_words="hot we") == ["correct"]
+
+
+def test_a_bare_one_may_be_a_rounded_answer():
+    inputs = {"table": ",a,b\nx,37,11\ny,5,59", "word": "x", "context": "a"}  # the PMI is 1.04
+    assert verdicts("ppmi", inputs, pmi="1", ppmi="1") == ["invalid", "invalid"]
+
+
+def test_a_rule_that_changes_nothing_is_not_blamed():
+    assert marked("cosine", {"a": "3 1", "b": "2 1"}, dot="0", cosine="0")["cosine"].ids == []
