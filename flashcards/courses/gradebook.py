@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
@@ -15,7 +15,7 @@ from flashcards.courses.models import INVITED_PREFIX, Assignment, Course
 from flashcards.practice.quizzes.attempts import close_expired
 from flashcards.practice.quizzes.models import Attempt
 
-Table = Iterable[list[str | Decimal | None]]
+Table = Iterable[Sequence[str | Decimal | None]]
 _HUNDREDTH = Decimal("0.01")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot hold these.
 

@@ -2,7 +2,7 @@
 
 Attempts have no key to an assignment. Find them with `Attempt.objects.filter(series=
 assignment.series)`, which is "assignment:<pk>", and an item's answers by `Answer.item ==
-item.key`, which is "item:<pk>". Staff who try an assignment do so under another series. A student
+item.key`, which is "item:<pk>". Staff who try an assignment do so under `trial_series`. A student
 who has left keeps their attempts, so reports also filter on `course.students()`.
 """
 
@@ -197,6 +197,11 @@ class Assignment(models.Model):
     @property
     def series(self) -> str:
         return f"{SERIES_PREFIX}{self.pk}"
+
+    @property
+    def trial_series(self) -> str:
+        """Staff sit apart, so that they reach no gradebook or report."""
+        return f"trial:{self.pk}"
 
     @property
     def limit(self) -> timedelta | None:

@@ -162,7 +162,7 @@ def _person(where: str, given: dict[str, str]) -> Person:
 
 
 def _extra_time(text: str) -> int | None:
-    if not text:
+    if text.casefold() in ("", "-", "n/a", "no", "none"):
         return None
     found = re.fullmatch(r"\+?([0-9]{1,3})(?:[.,]0{1,2})? ?%?", text)
     if not found or int(found[1]) > MOST_EXTRA_TIME:

@@ -15,8 +15,7 @@ from flashcards.practice.quizzes.models import Attempt, Mode
 
 
 def series_for(member: Membership, assignment: Assignment) -> str:
-    """Staff sit apart, so that they reach no gradebook or report."""
-    return f"trial:{assignment.pk}" if member.is_staff else assignment.series
+    return assignment.trial_series if member.is_staff else assignment.series
 
 
 def terms_for(member: Membership, assignment: Assignment, number: int = 1) -> Terms:
@@ -117,7 +116,7 @@ def try_out(member: Membership, assignment: Assignment, now: datetime, rng: Rand
     """A fresh attempt for staff, whatever the dates, with its solutions straight afterwards."""
     terms = replace(
         terms_for(member, assignment),
-        series=f"trial:{assignment.pk}",
+        series=assignment.trial_series,
         closes_at=None,
         solutions_at=now,
     )
@@ -127,7 +126,7 @@ def try_out(member: Membership, assignment: Assignment, now: datetime, rng: Rand
 
 
 def trials(member: Membership, assignments: list[Assignment]) -> QuerySet[Attempt]:
-    names = [f"trial:{each.pk}" for each in assignments]
+    names = [each.trial_series for each in assignments]
     return Attempt.objects.filter(user=member.user_id, series__in=names)
 
 

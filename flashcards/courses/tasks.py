@@ -1,6 +1,8 @@
 """What the task worker does for courses, so that no request waits for it."""
 
+import logging
 from random import Random
+from smtplib import SMTPRecipientsRefused
 
 from django.contrib.auth.models import User
 from django.core.mail import EmailMessage, get_connection
@@ -13,7 +15,9 @@ from flashcards.courses import links
 from flashcards.courses.models import Assignment, Course, Membership, is_invited
 from flashcards.courses.variants import fill_pool
 
-MAIL_BATCH = 20  # A refused address or a dropped connection holds up only its own batch.
+MAIL_BATCH = 20  # A dropped connection holds up only its own batch.
+
+logger = logging.getLogger(__name__)
 
 
 @task(queue_name=LONG_QUEUE)
@@ -44,7 +48,11 @@ def send_links(user_ids: list[int], site: str) -> None:
             name = "invitation" if invited else "reset"
             subject, _, body = render_to_string(f"courses/{name}.txt", context).partition("\n\n")
             subject = " ".join(subject.split())
-            EmailMessage(subject, body, to=[user.email], connection=connection).send()
+            try:
+                EmailMessage(subject, body, to=[user.email], connection=connection).send()
+            except SMTPRecipientsRefused:  # It stays listed as not sent.
+                logger.warning("The mail server refused the address %s.", user.email)
+                continue
             if invited:
                 places.update(emailed_at=timezone.now())
 

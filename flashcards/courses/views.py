@@ -18,6 +18,8 @@ from flashcards.courses.access import Right, course_view
 from flashcards.courses.forms import JoinForm
 from flashcards.courses.models import Assignment, Course, Membership
 from flashcards.courses.sitting import begin, standings
+from flashcards.courses.tasks import draw_ahead
+from flashcards.courses.variants import SPARE
 from flashcards.decks.access import visible_decks
 from flashcards.study.visit import whole_number
 
@@ -57,6 +59,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
             form.save()
     except IntegrityError:  # The form was sent twice at once.
         return redirect(request.path)
+    if course.students().count() % SPARE == 0:  # The spare numbers are spoken for.
+        draw_ahead(course)
     messages.success(request, f"You have joined {course}.")
     return redirect(course)
 

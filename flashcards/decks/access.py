@@ -14,6 +14,7 @@ from django.utils import timezone
 from engine.pages.visitors import is_guest
 from flashcards.courses.models import CourseDeck, Membership, Role
 from flashcards.decks.models import Card, Deck
+from flashcards.practice.quizzes.models import Answer, Mode
 
 Viewer = AbstractBaseUser | AnonymousUser | None
 
@@ -50,6 +51,13 @@ def visible_cards(user: Viewer) -> QuerySet[Card]:
     """The cards of the visible decks, in course order."""
     cards = Card.objects.filter(deck__in=visible_decks(user), retired=False)
     return cards.order_by("deck__position", "deck_id", "position", "pk")
+
+
+def assigned_decks(user: User) -> QuerySet[Deck]:
+    """The decks, drafts included, that an assignment has put a question to the user from."""
+    answers = Answer.objects.filter(attempt__user=user, attempt__mode=Mode.ASSIGNED)
+    asked = Q(pk__in=answers.values("question__deck")) | Q(pk__in=answers.values("card__deck"))
+    return Deck.objects.filter(asked)
 
 
 def may_share(user: Viewer) -> bool:

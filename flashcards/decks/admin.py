@@ -35,28 +35,30 @@ class PreviewAdmin(admin.ModelAdmin[Row]):
         css = {"all": ["css/card-admin.css"]}
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Row]:
-        mine = {f"{self.deck_lookup}__in": editable_decks(request.user)}
-        return super().get_queryset(request).filter(**mine)
+        # Staff who were only granted Django's permission to view can read the public decks.
+        public = Deck.objects.filter(owner=None, course=None)
+        decks = editable_decks(request.user) if self.has_add_permission(request) else public
+        return super().get_queryset(request).filter(**{f"{self.deck_lookup}__in": decks})
 
-    def has_module_permission(self, request: HttpRequest) -> bool:
+    def has_add_permission(self, request: HttpRequest) -> bool:
         """Instructors hold no Django permissions: the queryset says which rows are theirs."""
         if "may_author" not in vars(request):
             teaches = courses_of(request.user, Right.CHANGE).exists
             vars(request)["may_author"] = may_share(request.user) or teaches()
         return bool(vars(request)["may_author"])
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return self.has_module_permission(request)
-
     def has_change_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
-        return self.has_module_permission(request)
+        return self.has_add_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
-        return self.has_module_permission(request)
+        return self.has_add_permission(request) or super().has_view_permission(request, obj)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
 
     def has_delete_permission(self, request: HttpRequest, obj: Row | None = None) -> bool:
         """Deleting would take learners' reviews too. Only a private deck goes, with its owner."""
-        deck = getattr(obj, "deck", obj)
+        deck: Any = getattr(obj, "deck", obj)
         is_private = deck is not None and deck.owner_id is not None
         return is_private and super().has_delete_permission(request, obj)
 
@@ -138,7 +140,9 @@ class DeckAdmin(PreviewAdmin[Deck]):
 
     def get_form(self, request: HttpRequest, obj: Deck | None = None, *args: Any, **kw: Any) -> Any:
         form = super().get_form(request, obj, *args, **kw)
-        course: Any = form.base_fields["course"]
+        course: Any = form.base_fields.get("course")
+        if course is None:  # The page is read-only.
+            return form
         course.queryset = courses_of(request.user, Right.CHANGE)
         course.required = not may_share(request.user)
         course.empty_label = "Choose a course" if course.required else "None: a public deck"

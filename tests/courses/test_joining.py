@@ -1,8 +1,10 @@
 import re
 from datetime import timedelta
+from smtplib import SMTPRecipientsRefused
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.mail import EmailMessage
 from django_tasks_db.models import DBTaskResult
 
 from flashcards.courses import links
@@ -127,3 +129,16 @@ def test_a_forgotten_password_is_reset_by_one_email(client, student, settings, m
     (message,) = mailoutbox
     client.post(re.search(r"http\S+", message.body)[0], NEW_PASSWORD)
     assert User.objects.get(pk=student.pk).check_password(PASSWORD)
+
+
+def test_a_refused_address_holds_up_no_one_else(staff, course, settings, monkeypatch):
+    def send(message):
+        if message.to == ["gone@example.org"]:
+            raise SMTPRecipientsRefused({})
+
+    settings.EMAIL_CONFIGURED = True
+    monkeypatch.setattr(EmailMessage, "send", send)
+    refused, _ = (invite(course, email=f"{name}@example.org") for name in ("gone", "here"))
+    staff.post(address(course, "people/invitations/"), {"email": "unsent"})
+    run_tasks()
+    assert course.students().get(emailed_at=None) == refused

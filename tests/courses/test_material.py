@@ -97,3 +97,22 @@ def test_a_corpus_is_an_example_for_members_only(client, staff, course, pupil, o
     page = client.get("/worked/cooccurrence/").text
     link = page.partition('">&lt;unk&gt; of ours')[0].rpartition('href="')[2]
     assert "&lt;unk&gt; sat\nthe cat sat" in client.get(link).text
+
+
+def test_a_picture_in_a_draft_deck_is_shown_to_those_who_were_set_its_question(client, pupil):
+    assignment, name = assign(pupil.course), "0" * 32 + ".png"
+    Deck.objects.update(draft=True)
+    Deck.objects.get().media.create(name=name, data=b"picture")
+    client.force_login(pupil.user)
+    assert client.get(f"/media/{name}").status_code == 404
+    sit(pupil, assignment, "4")
+    assert client.get(f"/media/{name}").content == b"picture"
+
+
+def test_a_course_can_be_deleted_only_while_it_has_no_students(staff, course, pupil):
+    assign(course)
+    url = address(course, "settings/")
+    assert "course stays" in staff.post(url, {"delete": ""}, follow=True).text
+    pupil.delete()
+    assert "Deleted Nlp" in staff.post(url, {"delete": ""}, follow=True).text
+    assert not Deck.objects.exists()

@@ -28,6 +28,7 @@ def load(course, text):
         'Name\tStudent ID\tEmail\nZoë One\t="007"\tz@x.org\n'.encode("utf-16"),
         "username,firstname,lastname,idnumber,email\nz1,Zoë,One,'007,z@x.org".encode("cp1252"),
         "Student ID, Name, Email\n007, Zoë One, z@x.org\nStudent ID, Name, Email\n,,\n",
+        "Student ID,Name,Email,Extra time\n007,Zoë One,z@x.org,N/A\n",
     ],
 )
 def test_a_class_list_is_read_however_it_was_saved(data):

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -12,9 +12,17 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from flashcards.courses.access import Right, course_view, may_create_courses
+from flashcards.courses.building import is_begun
+from flashcards.courses.enrolment import remove
 from flashcards.courses.forms import CourseForm, NewCourseForm
 from flashcards.courses.links import site_of
-from flashcards.courses.models import INVITED_PREFIX, Membership, Role, new_join_code
+from flashcards.courses.models import (
+    INVITED_PREFIX,
+    AssignmentItem,
+    Membership,
+    Role,
+    new_join_code,
+)
 from flashcards.courses.sitting import trials
 from flashcards.courses.staff.pages import admin_page, posted, staff_page
 from flashcards.decks.access import members_only, visible_decks
@@ -67,6 +75,8 @@ def home(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @course_view(Right.CHANGE)
 def edit(request: HttpRequest, member: Membership) -> HttpResponse:
+    if "delete" in request.POST:
+        return _delete(request, member)
     form = CourseForm(posted(request), instance=member.course)
     if not form.is_valid():
         return staff_page(request, member, FORM, "Settings", form=form, zones=zones().values())
@@ -75,6 +85,27 @@ def edit(request: HttpRequest, member: Membership) -> HttpResponse:
     form.save()
     messages.success(request, "Saved the settings.")
     return redirect("courses:home", member.course.slug)
+
+
+@transaction.atomic
+def _delete(request: HttpRequest, member: Membership) -> HttpResponse:
+    """For a course that was made by mistake. One that holds students' work stays."""
+    course = member.course
+    joined = course.students().exclude(user__username__startswith=INVITED_PREFIX)
+    if joined.exists() or any(map(is_begun, course.assignments.all())):
+        messages.error(request, "Students have joined or sat an assignment, so the course stays.")
+        return redirect("courses:settings", course.slug)
+    if AssignmentItem.objects.exclude(assignment__course=course).filter(
+        Q(card__deck__course=course) | Q(question__deck__course=course)
+    ):
+        messages.error(request, "Another course sets questions that were moved to this one.")
+        return redirect("courses:settings", course.slug)
+    for place in course.memberships.exclude(user=member.user):
+        remove(place)
+    course.assignments.all().delete()
+    course.delete()
+    messages.success(request, f"Deleted {course}.")
+    return redirect("admin:index")
 
 
 @require_POST

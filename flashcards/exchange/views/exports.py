@@ -12,7 +12,7 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from flashcards.decks.access import may_edit, members_only, visible_decks
+from flashcards.decks.access import assigned_decks, may_edit, members_only, visible_decks
 from flashcards.exchange.exporting import FORMATS, Export
 from flashcards.exchange.forms import VariantsForm
 from flashcards.exchange.media import content_type
@@ -55,11 +55,14 @@ def deck_file(request: HttpRequest, slug: str, format: str) -> HttpResponse:
 
 @require_safe
 def media_file(request: HttpRequest, name: str) -> HttpResponse:
-    """Anyone who may see a deck that holds it, or who is previewing a file that does."""
+    """Anyone who may see a deck that holds it, was set a quiz from one, or is importing it."""
     row: Media | WaitingMedia | None
     row = Media.objects.filter(name=name, deck__in=visible_decks(request.user)).first()
     if row is None and isinstance(request.user, User):
-        row = WaitingMedia.objects.filter(name=name, upload__user=request.user).first()
+        row = (
+            Media.objects.filter(name=name, deck__in=assigned_decks(request.user)).first()
+            or WaitingMedia.objects.filter(name=name, upload__user=request.user).first()
+        )
     if row is None:
         raise Http404
     headers = {
