@@ -60,11 +60,10 @@ class Exercise:
 
     def statement(self) -> SafeString:
         """The question and its data, with nothing computed."""
-        fields = calculation(self.name).fields
         data = [
-            _datum(name, fields[name], text)
-            for name, text in self.problem.inputs.items()
-            if fields[name].kind in _STATED
+            _datum(name, field, self.problem.inputs[name])
+            for name, field in calculation(self.name).fields.items()
+            if name in self.problem.inputs and field.kind in _STATED
         ]
         context = {
             "question": self.problem.question,

@@ -6,7 +6,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
 
-from engine.calculations import calculation
 from engine.calculations.base import Problem
 from engine.pages.exercises import Exercise
 
@@ -75,10 +74,7 @@ class Task(AboutProblem):
 
     @cached_property
     def exercise(self) -> Exercise:
-        # PostgreSQL reorders an object's keys, which would rearrange the statement once stored.
-        fields = calculation(self.calculation).fields
-        inputs = {name: self.inputs[name] for name in fields if name in self.inputs}
-        return Exercise(self.calculation, Problem(inputs, self.question, self.answer))
+        return Exercise(self.calculation, self.problem)
 
 
 class Try(models.Model):

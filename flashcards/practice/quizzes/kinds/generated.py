@@ -43,7 +43,8 @@ class Generated(Kind):
         """The exercise lays out its own data and boxes."""
         return Prompt(
             self.text,
-            "Each step earns marks. A right final answer covers any that you leave blank.",
+            "Each step earns marks. A right final answer covers any that you leave blank. "
+            "Give fractions, or keep at least three significant digits.",
         )
 
     def parse(self, raw: Raw) -> Reading:
