@@ -18,14 +18,24 @@ PAGES = {
     "question statistics": "insight:questions",
     "falling behind": "insight:behind",
     "flags": "insight:flags",
+    "the course's home": "courses:home",
+    "gradebook": "courses:grades",
 }
+
+
+def addresses() -> dict[str, str]:
+    pages = {name: reverse(page, args=[SLUG]) for name, page in PAGES.items()}
+    return pages | {
+        f"gradebook as {format}": reverse("courses:export", args=[SLUG, format])
+        for format in ("csv", "xlsx")
+    }
 
 
 def rows(quick: bool) -> Iterator[Row]:
     client = visitor(User.objects.create_superuser("reader-of-reports"))
     for size, repeats in ((20, 2),) if quick else ((300, 7), (3000, 3)):
         call_command("demo_course", students=size, verbosity=0)
-        for name, page in PAGES.items():
-            send = partial(client.get, reverse(page, args=[SLUG]))
+        for name, address in addresses().items():
+            send = partial(client.get, address)
             yield measure("reports", f"{name}, {size:,} students", send, repeats)
     remove_class()

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from flashcards.courses.models import Course, CourseDeck
 from tests.insight.helpers import enrol, make_card, make_deck
+from tests.practice.helpers import INPUTS
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def course(db, student, now):
 @pytest.fixture
 def cards(course):
     deck = course.course_decks.get().deck
-    demo = {"panels": [{"calculation": "ppmi", "inputs": {"example": ""}}]}
+    demo = {"notice": "", "panels": [{"calculation": "ppmi", "inputs": INPUTS}]}
     return [
         make_card(deck, "ppmi-1", topic="PPMI", demo=demo),
         make_card(deck, "ngram-1", topic="N-grams"),

@@ -34,6 +34,7 @@ def test_a_flag_is_raised_once_answered_and_read(course, cards, student, staff):
     assert "Is `&lt;s&gt;` counted?" in staff.get("/admin/course/lm/flags/").text
     assert reply(staff, flag, "No: only </s> is.").url == "/admin/course/lm/flags/"
     assert "Nothing is waiting" in staff.get("/admin/course/lm/flags/").text
+    assert "answered 1 of your 1 flag." in browser_of(student).get("/courses/lm/").text
     assert "No: only &lt;/s&gt; is." in browser_of(student).get("/flags/").text
 
 

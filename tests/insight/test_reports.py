@@ -122,6 +122,7 @@ def test_each_student_behind_has_a_reason(course, cards, student, now):
         enrol(course, n, joined_at=now - 60 * DAY) for n in ("keen", "gone", "weak")
     )
     enrol(course, "just-joined", joined_at=now)
+    enrol(course, "invited:1", name="invited", joined_at=now - 60 * DAY)
     enrol(course, "extra-time", joined_at=now - 2 * DAY, extra_time=150)
     rate(student, make_card(make_deck("private", owner=student), "own"), Action.GOOD, now)
     for user, days, pick in ((keen, 0, 0), (gone, 20, 0), (weak, 0, 1)):
@@ -129,6 +130,7 @@ def test_each_student_behind_has_a_reason(course, cards, student, now):
         sit(user, quiz, pick)
     assert reasons(course, now) == {
         "student": ["Has not begun studying", "Missed “First quiz”"],
+        "invited": ["Has not accepted their invitation", "Missed “First quiz”"],
         "gone": ["Has not studied for 20 days"],
         "weak": ["Averages 0% on 1 assignment"],
     }

@@ -42,7 +42,10 @@ def falling_behind(cohort: Cohort) -> list[Behind]:
     found = []
     for student in cohort.students:
         own, reasons = studying[student.user_id], []
-        if cards and student.joined_at <= cohort.now - SETTLING_IN:
+        settled = student.joined_at <= cohort.now - SETTLING_IN
+        if settled and student.is_invited:
+            reasons.append("Has not accepted their invitation")
+        elif settled and cards:
             reasons += _from_study(own, cohort.today, cards, usual)
         reasons += _from_assignments(cohort, student, scores[student.user_id])
         if reasons:

@@ -37,6 +37,7 @@ class Cohort:
         """Those that the course has released. A deck with an owner is never among them."""
         released = self.course.course_decks.filter(
             Q(released_at=None) | Q(released_at__lte=self.now),
+            Q(deck__course=None) | Q(deck__course=self.course),
             deck__owner=None,
             deck__draft=False,
             deck__retired=False,

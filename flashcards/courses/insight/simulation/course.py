@@ -6,6 +6,7 @@ from random import Random
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 
 from engine.sheet.refusal import Refusal
 from flashcards.courses.insight.flags import answer_flags, raise_flag
@@ -69,10 +70,10 @@ def _emptied_course(decks: Sequence[Deck]) -> Course:
     course.assignments.all().delete()
     for deck in decks:
         CourseDeck.objects.get_or_create(course=course, deck=deck)
-    for user in User.objects.filter(is_staff=True, memberships__role=Role.INSTRUCTOR).distinct():
-        Membership.objects.get_or_create(
-            course=course, user=user, defaults={"role": Role.INSTRUCTOR}
-        )
+    # As assistants, so that no instructor can change it for the others. Superusers need no place.
+    teaches = Q(memberships__role=Role.INSTRUCTOR) | Q(user_permissions__codename="add_course")
+    for user in User.objects.filter(teaches, is_staff=True, is_superuser=False).distinct():
+        course.memberships.get_or_create(user=user, defaults={"role": Role.ASSISTANT})
     return course
 
 

@@ -8,6 +8,7 @@ from random import Random
 
 from django.contrib.auth.models import User
 
+from engine.calculations import calculation
 from flashcards.courses.insight.simulation.problems import VARIANTS, Stock
 from flashcards.courses.insight.simulation.student import Student, Term, difficulty_of
 from flashcards.courses.models import Assignment, AssignmentItem, Course
@@ -53,13 +54,13 @@ class Quiz:
             minutes=40,
         )
         askable = [card for card in cards if card.wrong]
-        topics = {name: card.topic for card in cards for name in skills_in(card.calculations)}
+        skills = sorted({name for card in cards for name in skills_in(card.calculations)})
         items = [
             AssignmentItem(card=card) for card in rng.sample(askable, min(CARDS, len(askable)))
         ]
         items += [
-            AssignmentItem(calculation=name, topic=topics[name], points=PROBLEM_POINTS)
-            for name in rng.sample(sorted(topics), min(PROBLEMS, len(topics)))
+            AssignmentItem(calculation=name, topic=calculation(name).title, points=PROBLEM_POINTS)
+            for name in rng.sample(skills, min(PROBLEMS, len(skills)))
         ]
         for position, item in enumerate(items, 1):
             item.assignment, item.position = self.assignment, position

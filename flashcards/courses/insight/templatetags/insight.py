@@ -4,13 +4,14 @@ import math
 from typing import Any
 
 from django import template
+from django.db.models import Count
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from engine.pages.addresses import presented
 from engine.pages.figures.table import SHADES
 from flashcards.courses.insight.wording import coefficient, percent, rounded
-from flashcards.courses.models import Course, Membership
+from flashcards.courses.models import SERIES_PREFIX, Course, Membership
 from flashcards.practice.quizzes.models import Answer, Mode
 
 register = template.Library()
@@ -51,6 +52,15 @@ def may_flag(context: Any, answer: Answer | None = None) -> bool:
     if not hasattr(request, "course_decks"):
         own = Membership.objects.filter(user=request.user).order_by()
         request.course_decks = set(own.values_list("course__course_decks__deck", flat=True))
-    if answer and answer.card and answer.attempt.mode != Mode.ASSIGNED:
+    if answer and answer.attempt.mode == Mode.ASSIGNED:
+        return bool(request.course_decks) and answer.attempt.series.startswith(SERIES_PREFIX)
+    if answer and answer.card:
         return answer.card.deck_id in request.course_decks
     return bool(request.course_decks)
+
+
+@register.inclusion_tag("insight/replies.html")
+def replies(member: Membership) -> dict[str, int]:
+    """For a student's page of a course: how their flags stand."""
+    own = member.course.flags.filter(user=member.user)
+    return own.aggregate(raised=Count("pk"), answered=Count("answered_at"))

@@ -13,7 +13,7 @@ from flashcards.courses.access import Right, course_view
 from flashcards.courses.insight.flags import alike, answer_flags, with_subjects
 from flashcards.courses.insight.models import LONGEST_MESSAGE, Flag
 from flashcards.courses.insight.views.reports import page_of
-from flashcards.courses.models import Course, Membership
+from flashcards.courses.models import SERIES_PREFIX, Course, Membership
 from flashcards.courses.staff.pages import staff_page
 from flashcards.practice.layout import Layout
 from flashcards.practice.quizzes.views.asked import Asked
@@ -74,6 +74,7 @@ def reply(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         form=form,
         stamp=stamp,
         alike=alike(flag).count(),
+        markable=flag.answer and flag.answer.attempt.series.startswith(SERIES_PREFIX),
         asked=flag.answer and Asked(flag.answer),
         layout=flag.task and Layout(flag.task),
     )
