@@ -42,7 +42,8 @@ class Stocked(Exercise):
     def typed(self, mistake: Mistake | None) -> dict[str, str]:
         """Every box, filled in by the right rules or with this wrong one."""
         if mistake not in self.worked:
-            outcome, boxes = self.drawn.outcome(mistake), {}
+            outcome = self.drawn.outcome(mistake)
+            boxes: dict[str, str] = {}
             for step in self.steps:
                 result = outcome[step.key]
                 if isinstance(result, str | tuple):
