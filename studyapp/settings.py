@@ -71,6 +71,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "studyapp.throttle.ThrottleMiddleware",
     "studyapp.accounts.guests.GuestMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -137,6 +138,7 @@ LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
 SESSION_COOKIE_NAME = "workings_session"
 SESSION_COOKIE_AGE = 30 * 24 * 60 * 60
 
+THROTTLED = os.environ.get("STUDYAPP_THROTTLE") != "off"
 # A lecture hall shares one address, so a lock-out holds one username at one address.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_CALLABLE = "studyapp.accounts.passwords.attempted_username"

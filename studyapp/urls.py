@@ -9,6 +9,7 @@ from studyapp.health import healthz
 admin.site.site_header = admin.site.site_title = "Workings"
 admin.site.index_title = "Admin"
 
+handler500 = "studyapp.errors.server_error"
 urlpatterns = [
     path("", include("flashcards.study.urls")),
     path("", include("flashcards.practice.urls")),

@@ -2,27 +2,59 @@
 
 import secrets
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.auth import login
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
 from engine.pages.visitors import GUEST_PREFIX, guest_merging, is_guest
 
 # The cookie is a guest's only key, so it lasts as long as browsers allow.
 GUEST_SESSION = timedelta(days=400)
+# Longer than a term and the holiday after it.
+IDLE = timedelta(days=180)
+CLEARED_AT_ONCE = 200
 
 
 class GuestMiddleware(MiddlewareMixin):
     """Comes after the CSRF middleware, so that a refused POST makes no guest."""
 
     def process_view(self, request: HttpRequest, view: Callable[..., object], *_: object) -> None:
-        keeps_work = request.method == "POST" and getattr(view, "keeps_work", False)
-        if keeps_work and not request.user.is_authenticated:
+        if needs_guest(request, view):
             sign_in_new_guest(request)
+        elif request.method == "POST" and _keeps_work(view) and is_guest(request.user):
+            _note_activity(request, timezone.now())
+
+
+def _keeps_work(view: Callable[..., object]) -> bool:
+    return getattr(view, "keeps_work", False)
+
+
+def needs_guest(request: HttpRequest, view: Callable[..., object]) -> bool:
+    return request.method == "POST" and _keeps_work(view) and not request.user.is_authenticated
+
+
+def _note_activity(request: HttpRequest, now: datetime) -> None:
+    """A guest signs in only once, so `last_login` is free to hold the day they last worked."""
+    guest = request.user
+    assert isinstance(guest, User)
+    if not guest.last_login or now - guest.last_login > timedelta(days=1):
+        User.objects.filter(pk=guest.pk).update(last_login=now)
+        request.session.modified = True  # Which renews the cookie.
+
+
+def clear_idle_guests(now: datetime) -> None:
+    """One to a transaction, so that reviews never wait long."""
+    idle = User.objects.filter(username__startswith=GUEST_PREFIX, last_login__lt=now - IDLE)
+    for pk in list(idle.values_list("pk", flat=True)[:CLEARED_AT_ONCE]):
+        with transaction.atomic():
+            # They may have signed up or come back since.
+            if guest := idle.select_for_update().filter(pk=pk).first():
+                guest.delete()
 
 
 @transaction.atomic

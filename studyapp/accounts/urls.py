@@ -2,6 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from studyapp.accounts import invited, views
+from studyapp.accounts.deletion import delete_account
 
 app_name = "accounts"
 urlpatterns = [
@@ -12,5 +13,6 @@ urlpatterns = [
     path("forgotten/", invited.forgotten, name="forgotten"),
     path("reset/<token>/", invited.reset_password, name="reset"),
     path("invitation/<token>/", invited.Invitation.as_view(), name="invitation"),
+    path("delete/", delete_account, name="delete"),
     path("first-instructor/<token>/", views.FirstInstructor.as_view(), name="first_instructor"),
 ]

@@ -19,7 +19,7 @@ from engine.pages.labs.child import SPAWN, stock_up_apart, stop_with_parent
 
 POLL_SECONDS = 0.3
 RESTART_SECONDS = 2
-CLEARING_SECONDS = 60
+HOUSEKEEPING_SECONDS = 60
 
 logger = logging.getLogger(__name__)
 
@@ -55,13 +55,14 @@ def work() -> None:
         os.setpgrp()  # The terminal's signals then reach only the parent.
     stop_with_parent()
     django.setup()
-    from engine.pages.labs import catalogue, runs
+    from engine.pages.labs import catalogue
+    from studyapp.server import housekeeping
 
     stock_up_apart(catalogue.stock_folder())
     for queue in settings.TASKS["default"]["QUEUES"]:
         job = partial(_take_tasks, queue)
         Thread(target=_repeat, args=(job, RESTART_SECONDS), daemon=True).start()
-    _repeat(lambda: runs.clear_old(timezone.now()), CLEARING_SECONDS)
+    _repeat(lambda: housekeeping.run(timezone.now()), HOUSEKEEPING_SECONDS)
 
 
 def _take_tasks(queue: str) -> None:

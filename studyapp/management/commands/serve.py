@@ -5,11 +5,11 @@ import socket
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, CommandParser, call_command
-from django.db import connections
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
 
 from studyapp.accounts import first_instructor
-from studyapp.server import processes, static, worker
+from studyapp.server import database, processes, static, worker
 from studyapp.server.address import Address, free_address
 
 
@@ -35,12 +35,12 @@ class Command(BaseCommand):
         address = free_address(host, port)
         # The package's own folder, numba's first choice, may be read-only.
         os.environ.setdefault("NUMBA_CACHE_DIR", str(settings.DATA_DIR / "numba"))
-        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-        call_command("load_decks", stdout=self.stdout)
+        database.prepare(self.stdout)
         collected = settings.DATA_DIR / "static"
         static.collect(collected)
         greeting = self.greeting(address)
-        connections.close_all()
+        # It stays open, which is how `restore` knows that a server is running.
+        connection.ensure_connection()
 
         os.environ["STUDYAPP_COLLECTED_STATIC"] = str(collected)
         if not os.environ.get("STUDYAPP_ALLOWED_HOSTS"):
@@ -63,6 +63,8 @@ class Command(BaseCommand):
                 f"On the network it is at http://{socket.gethostname()}:{address.port}/ "
                 "or this machine's IP address."
             )
+        if connection.vendor != "sqlite" and not os.environ.get("STUDYAPP_SECRET_KEY"):
+            lines.append("If other servers share this database, give all one STUDYAPP_SECRET_KEY.")
         if link := first_instructor.link():
             lines += ["To teach, create the first instructor. This link works once:"]
             lines += [f"  {site}{link}"]

@@ -1,0 +1,74 @@
+"""Deleting an account or a guest, and everything that is theirs."""
+
+from typing import Any
+
+from axes.models import AccessAttempt
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from engine.pages.labs import runs
+from engine.pages.visitors import is_guest
+from flashcards.courses.models import Course, Membership, Role
+from studyapp.accounts.passwords import fold
+
+
+class DeletionForm(forms.Form):
+    password = forms.CharField(
+        label="Your password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user = user
+        if is_guest(user):
+            del self.fields["password"]
+
+    def clean_password(self) -> None:
+        if not self.user.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError("That is not your password.")
+
+
+@login_required
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def delete_account(request: HttpRequest) -> HttpResponse:
+    user = request.user
+    assert isinstance(user, User)
+    form = DeletionForm(user, request.POST if request.method == "POST" else None)
+    if form.is_valid() and erase(user):
+        logout(request)
+        messages.success(request, "Everything that was stored about you has been deleted.")
+        return redirect("/")
+    context = {"form": form, "courses": taught_alone(user)}
+    return render(request, "accounts/delete.html", context)
+
+
+def taught_alone(user: User) -> list[Course]:
+    instructors = Membership.objects.filter(role=Role.INSTRUCTOR, user__is_active=True)
+    taught = Course.objects.filter(pk__in=instructors.filter(user=user).values("course"))
+    return list(taught.exclude(pk__in=instructors.exclude(user=user).values("course")))
+
+
+def erase(user: User) -> bool:
+    """False, with nothing deleted, if a course would be left with no instructor."""
+    with transaction.atomic():
+        # Two instructors who leave at once must not each count on the other.
+        theirs = Course.objects.filter(pk__in=user.memberships.values("course"))
+        list(theirs.select_for_update().order_by("pk"))
+        if taught_alone(user):
+            return False
+        runs.cancel(runs.active_for(user), user)
+        AccessAttempt.objects.filter(username=fold(user.username)).delete()
+        User.objects.filter(pk=user.pk).delete()
+    runs.discard(runs.without_a_text())
+    return True

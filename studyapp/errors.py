@@ -1,0 +1,43 @@
+"""Pages for a request that could not be carried out now, which can send it again."""
+
+import errno
+import sys
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.views import defaults
+
+
+def try_later(request: HttpRequest, status: int, reason: str, seconds: int) -> HttpResponse:
+    """Holds what was posted, but for passwords and files, which it asks for again.
+
+    It is rendered without the request, whose user may be in a database that is away.
+    """
+    # htmx raises a banner on the page that sent it, which still has what was typed.
+    posted = [] if "HX-Request" in request.headers else list(request.POST.lists())
+    typed = [(name, value) for name, values in posted for value in values]
+    context = {
+        "reason": reason,
+        "status": status,
+        "seconds": seconds,
+        "posted": request.method == "POST",
+        "kept": [(name, value) for name, value in typed if "password" not in name],
+        "passwords": [name for name, _ in typed if "password" in name],
+        "files": list(request.FILES) if posted else [],
+    }
+    headers = {"Retry-After": str(seconds), "Cache-Control": "no-store"}
+    return HttpResponse(render_to_string("try_later.html", context), status=status, headers=headers)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django calls this while it handles the error."""
+    error = sys.exception()
+    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG)
+    if is_full or isinstance(error, OperationalError | InterfaceError):
+        reason = (
+            "The server’s disk may be full, or its database away. What was saved earlier is safe. "
+            "Tell your instructor if this lasts."
+        )
+        return try_later(request, 503, reason, 30)
+    return defaults.server_error(request)

@@ -1,0 +1,42 @@
+"""What is done every minute. Each job is harmless if another server is doing it too."""
+
+import logging
+from collections.abc import Callable
+from datetime import datetime
+
+from django.contrib.sessions.models import Session
+
+from engine.pages.labs.runs import clear_old
+from flashcards.exchange.models import Upload
+from flashcards.exchange.views.imports import KEPT_FOR
+from flashcards.practice.quizzes.attempts import close_expired
+from flashcards.practice.quizzes.reporting import report_mistakes
+from studyapp.accounts.guests import clear_idle_guests
+
+logger = logging.getLogger(__name__)
+
+
+def clear_sessions(now: datetime) -> None:
+    Session.objects.filter(expire_date__lt=now).delete()
+
+
+def clear_uploads(now: datetime) -> None:
+    Upload.objects.filter(at__lt=now - KEPT_FOR).only("pk").delete()
+
+
+JOBS: list[Callable[[datetime], object]] = [
+    close_expired,
+    report_mistakes,
+    clear_idle_guests,
+    clear_sessions,
+    clear_uploads,
+    clear_old,
+]
+
+
+def run(now: datetime) -> None:
+    for job in JOBS:
+        try:
+            job(now)
+        except Exception:
+            logger.exception("Housekeeping: %s failed, and will be tried again.", job.__name__)
