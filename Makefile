@@ -3,14 +3,23 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/python -m pytest -n 2 --dist worksteal
 
-.PHONY: run test lint requirements
+.PHONY: run dev test test-postgres test-install lint requirements
 
 run: $(VENV)/runtime.stamp
 	@$(BIN)/python manage.py serve $(ARGS)
 
+dev: $(VENV)/dev.stamp
+
 test: $(VENV)/dev.stamp
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-postgres: $(VENV)/dev.stamp
+	.ci/postgres $(PYTEST) --database-only $(ARGS)
+
+test-install:
+	PYTHON=$(PYTHON) .ci/install
 
 lint: $(VENV)/dev.stamp
 	$(BIN)/ruff check .
@@ -34,5 +43,5 @@ $(VENV)/runtime.stamp: requirements.txt $(VENV)/made.stamp
 	@touch $@
 
 $(VENV)/dev.stamp: pyproject.toml $(VENV)/runtime.stamp
-	$(PIP) -r requirements.txt -e ".[dev]"
+	$(PIP) -r requirements.txt -e ".[dev,postgres]"
 	@touch $@

@@ -1,7 +1,10 @@
-"""The fixed cast, and seeded property tests."""
+"""The fixed cast, and seeded property tests, and which tests run on which database."""
 
 import pytest
 from hypothesis import settings
+
+from studyapp import throttle
+from tests.site.processes import POSTGRES
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -22,7 +25,37 @@ def outsider(django_user_model):
     return django_user_model.objects.create_user("outsider")
 
 
+@pytest.fixture(autouse=True)
+def _unthrottled_at_first():
+    throttle.forget()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database-only", action="store_true", help="only the tests that depend on the database"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "postgres: runs only if DATABASE_URL names PostgreSQL")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_wanted(item):
+        if item.get_closest_marker("postgres"):
+            return POSTGRES
+        if not config.getoption("database_only"):
+            return True
+        fixtures = {"db", "transactional_db", "live_server", "django_db_setup", "store"}
+        return item.get_closest_marker("django_db") or fixtures & set(item.fixturenames)
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
+
+
 def pytest_terminal_summary(terminalreporter):
+    if not POSTGRES:
+        terminalreporter.write_line("Ran on SQLite. `make test-postgres` runs on PostgreSQL.")
     skipped = terminalreporter.stats.get("skipped", [])
     if count := sum("Chromium" in str(report.longrepr) for report in skipped):
         terminalreporter.write_line(

@@ -6,6 +6,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 
 from studyapp import environment
+from tests.site.processes import output
 
 
 def test_everyone_starting_at_once_gets_the_same_private_secret(tmp_path):
@@ -26,6 +27,11 @@ def test_everyone_starting_at_once_gets_the_same_private_secret(tmp_path):
         ("STUDYAPP_SECRET_KEY", "hunter2", environment.secret_key),
         ("STUDYAPP_ALLOWED_HOSTS", "https://example.org", lambda _: environment.allowed_hosts()),
         ("STUDYAPP_ALLOWED_HOSTS", "example.org:8000", lambda _: environment.allowed_hosts()),
+        ("STUDYAPP_PUBLIC_URL", "http://example.org", lambda _: environment.public_url()),
+        ("STUDYAPP_PUBLIC_URL", "https://example.org/nlp", lambda _: environment.public_url()),
+        ("STUDYAPP_EMAIL_URL", "smtps://ada:hunter2@mail", lambda _: environment.mail_server()),
+        ("STUDYAPP_EMAIL_URL", "imap://mail:1?from=a@b", lambda _: environment.mail_server()),
+        ("STUDYAPP_EMAIL_URL", "smtp://a:hunter2@m?from=a@b", lambda _: environment.mail_server()),
         ("STUDYAPP_DATA_DIR", __file__, lambda _: environment.data_folder()),
     ],
 )
@@ -34,6 +40,17 @@ def test_a_bad_setting_names_itself_and_no_secret(monkeypatch, tmp_path, name, v
     with pytest.raises(ImproperlyConfigured, match=name) as raised:
         read(tmp_path)
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_mail_address_gives_the_server_the_login_and_the_sender(monkeypatch):
+    monkeypatch.setenv("STUDYAPP_EMAIL_URL", "smtps://a%40b:p%2Fq@mail.test?from=nlp+x@b.test")
+    expected = environment.MailServer("mail.test", 465, "smtps", "a@b", "p/q", "nlp+x@b.test")
+    assert environment.mail_server() == expected
+
+
+def test_a_public_address_is_all_that_the_deployment_checks_need(tmp_path):
+    public = {"STUDYAPP_PUBLIC_URL": "https://workings.example.org/"}
+    assert "no issues (0 silenced)" in output(tmp_path, "check", "--deploy", **public)
 
 
 @pytest.mark.django_db

@@ -6,7 +6,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.parse import urlencode
@@ -14,7 +13,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 
 import pytest
 
-from tests.site.processes import MANAGE, environment
+from tests.site.processes import MANAGE, environment, eventually, free_port
 
 
 @contextmanager
@@ -40,8 +39,7 @@ def listening(port):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 def test_the_site_starts_from_nothing_and_keeps_its_state_across_a_restart(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = free_port()
     site = f"http://127.0.0.1:{port}"
     visit = build_opener(ProxyHandler({}), HTTPCookieProcessor()).open
 
@@ -79,7 +77,4 @@ def test_the_site_starts_from_nothing_and_keeps_its_state_across_a_restart(tmp_p
         assert visit(f"{site}/admin/").url == f"{site}/admin/"
         assert (tmp_path / "static.stamp").stat().st_mtime_ns == collected
 
-    deadline = time.monotonic() + 30
-    while listening(port):
-        assert time.monotonic() < deadline, "a worker outlived the killed server"
-        time.sleep(0.05)
+    eventually(lambda: not listening(port))  # No worker outlives a killed server.

@@ -1,0 +1,123 @@
+"""On PostgreSQL these also move data between the two kinds of database, as a backup is SQLite."""
+
+import json
+import sqlite3
+from contextlib import closing
+from zipfile import ZipFile
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import CommandError
+
+from flashcards.decks.models import Card, Deck
+from studyapp.backup import archive
+from tests.site.populate import RELEASES, printed, tables
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(settings, tmp_path):
+    settings.DATA_DIR = tmp_path / "data"
+    settings.DATA_DIR.mkdir()
+
+
+def comparable(value):
+    """PostgreSQL spaces JSON, and orders its keys, in its own way."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        return value
+
+
+def altered(backup, statement):
+    with ZipFile(backup) as packed:
+        file = backup.parent / packed.extract(archive.DATABASE, backup.parent)
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript(statement)
+    archive.write(backup, file, "key")
+
+
+@pytest.mark.parametrize("release", sorted(RELEASES.glob("*.zip")), ids=lambda path: path.stem)
+def test_the_data_of_every_release_opens_whole(release, client, settings, tmp_path):
+    printed("restore", release)
+    printed("backup", tmp_path / "now.zip")
+    then, now = tables(release, tmp_path), tables(tmp_path / "now.zip", tmp_path)
+    assert all(then[table] for table in ("study_event", "exchange_media", "pages_piece"))
+    # A migration that changes stored values on purpose says here what they become.
+    for table in then.keys() - {"django_migrations", "sqlite_sequence"}:
+        kept = now[table][: len(then[table])]
+        for old, new in zip(then[table], kept, strict=True):
+            for column, value in old.items():
+                assert comparable(new[column]) == comparable(value), (table, column)
+    with ZipFile(release) as packed:
+        assert (settings.DATA_DIR / "secret-key").read_bytes() == packed.read("secret-key")
+
+    # The last user in the fixture was deleted, and their id must stay unused.
+    assert User.objects.create_user("new").pk > then["auth_user"][-1]["id"] + 1
+    signed_in = client.post("/accounts/sign-in/", {"username": "ada", "password": "seven owls"})
+    assert signed_in.status_code == 302
+    ada = User.objects.get(username="ada")
+    quiz, deck = ada.attempts.get(), ada.private_decks.get()
+    for page in ["/study/", "/progress/", quiz.get_absolute_url(), deck.get_absolute_url()]:
+        assert client.get(page).status_code == 200
+    assert "corrected: 0." in printed("rebuild_schedules")
+    gradebook = release.with_suffix(".csv").read_text("utf-8").splitlines()
+    assert printed("export_grades", "demo").splitlines() == gradebook
+
+
+def test_restoring_keeps_what_it_replaces(settings, student, tmp_path):
+    printed("backup", tmp_path / "b.zip")
+    assert (tmp_path / "b.zip").stat().st_mode & 0o077 == 0
+    User.objects.create_user("later")
+    said = printed("restore", tmp_path / "b.zip")
+    assert list(User.objects.all()) == [student]
+    (kept,) = (settings.DATA_DIR / "backups").iterdir()
+    assert str(kept) in said
+    assert [row["username"] for row in tables(kept, tmp_path)["auth_user"]] == ["student", "later"]
+
+
+def test_a_damaged_foreign_or_newer_file_is_refused_and_nothing_changes(student, tmp_path):
+    file = tmp_path / "b.zip"
+    printed("backup", file)
+    good = file.read_bytes()
+    middle = len(good) // 2
+    User.objects.create_user("later")
+    future = "INSERT INTO django_migrations VALUES (9999, 'study', '9999_future', '2099-01-01')"
+    for spoil, reason in [
+        (file.unlink, "no file"),
+        (lambda: file.write_bytes(b""), "not a Workings backup"),
+        (lambda: ZipFile(file, "w").close(), "not a Workings backup"),
+        (lambda: file.write_bytes(good[:middle]), "cut short"),
+        (lambda: file.write_bytes(good[:middle] + b"rot" + good[middle + 3 :]), "damaged"),
+        (lambda: altered(file, future), "newer version"),
+        (lambda: altered(file, "DROP TABLE study_event"), "study_event"),
+        (lambda: altered(file, "ALTER TABLE decks_card ADD extra"), "decks_card"),
+    ]:
+        file.write_bytes(good)
+        spoil()
+        with pytest.raises(CommandError, match=reason):
+            printed("restore", file)
+    assert User.objects.count() == 2
+
+
+def test_a_backup_replaces_an_earlier_one_and_no_other_file(tmp_path):
+    (essay := tmp_path / "essay.txt").write_text("mine")
+    with pytest.raises(CommandError, match="not a backup"):
+        printed("backup", essay)
+    assert essay.read_text() == "mine"
+    printed("backup", tmp_path / "b.zip")
+    User.objects.create_user("later")
+    printed("backup", tmp_path / "b.zip")
+    assert len(tables(tmp_path / "b.zip", tmp_path)["auth_user"]) == 1
+
+
+@pytest.mark.postgres
+def test_a_row_that_postgresql_cannot_hold_stops_the_whole_move(student, tmp_path):
+    Card.objects.create(deck=Deck.objects.create(slug="d"), slug="c")
+    printed("backup", tmp_path / "b.zip")
+    altered(tmp_path / "b.zip", "UPDATE decks_card SET topic = hex(zeroblob(500))")
+    User.objects.create_user("later")
+    with pytest.raises(CommandError, match="decks_card"):
+        printed("restore", tmp_path / "b.zip")
+    assert User.objects.count() == 2
