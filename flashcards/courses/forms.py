@@ -225,9 +225,13 @@ class AssignmentForm(forms.ModelForm[Assignment]):
         refuse_bad_tex(self, ["instructions"])
 
 
-class MarkForm(forms.Form):
-    points = forms.DecimalField(label="Mark", required=False, max_digits=7, decimal_places=2)
+class ReasonForm(forms.Form):
     reason = forms.CharField(label="Reason, for the log", max_length=500)
+
+
+class MarkForm(ReasonForm):
+    points = forms.DecimalField(label="Mark", required=False, max_digits=7, decimal_places=2)
+    field_order = ["points", "reason"]
 
 
 class PointsForm(forms.ModelForm[AssignmentItem]):

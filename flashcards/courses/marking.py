@@ -26,9 +26,12 @@ def attempts_at(assignment: Assignment) -> QuerySet[Attempt]:
     return Attempt.objects.filter(series=assignment.series, user__in=students)
 
 
+def _answers_to(item: AssignmentItem) -> QuerySet[Answer]:
+    return Answer.objects.filter(attempt__series=item.assignment.series, item=item.key)
+
+
 def regrade_plan(item: AssignmentItem) -> list[Regrade]:
-    answers = Answer.objects.filter(attempt__series=item.assignment.series, item=item.key)
-    return plan_regrade(answers.select_related("attempt"), kind_of(item.source))
+    return plan_regrade(_answers_to(item).select_related("attempt"), kind_of(item.source))
 
 
 @transaction.atomic
@@ -81,3 +84,12 @@ def set_mark(
         after=answer.score,
         reason=reason,
     )
+
+
+@transaction.atomic
+def give_full_marks(item: AssignmentItem, reason: str, by: User, now: datetime) -> int:
+    """For a question that no key can mend. Gives how many marks rose."""
+    short = [answer for answer in _answers_to(item) if answer.score < answer.points]
+    for answer in short:
+        set_mark(item.assignment, answer, answer.points, reason, by, now)
+    return len(short)

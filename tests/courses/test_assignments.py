@@ -200,3 +200,14 @@ def test_times_are_read_in_the_course_s_zone_or_refused(staff, course, closes, c
     assert cause in staff.post(url, sent | {"closes_at": closes}).text
     staff.post(url, sent | {"closes_at": "2027-04-01T11:00"})
     assert course.assignments.get().closes_at == at(10) + timedelta(days=31)
+
+
+def test_a_flawed_question_can_be_given_to_everyone(staff, course, pupil):
+    assignment = assign(course)
+    sit(pupil, assignment, "3")
+    sit(enrol(course, "right"), assignment, "4")
+    url = address(course, f"assignments/{assignment.pk}/regrade/{assignment.items.get().pk}/")
+    assert "1 mark would rise, logged" in staff.post(url, {"reason": " "}).text
+    staff.post(url, {"reason": "Ambiguous"})
+    assert [each.score for each in Attempt.objects.all()] == [1, 1]
+    assert MarkChange.objects.get().reason == "Ambiguous"

@@ -13,7 +13,7 @@ from engine.sheet.refusal import Refusal, counted
 from flashcards.courses import marking
 from flashcards.courses.access import Right, course_view
 from flashcards.courses.building import describe
-from flashcards.courses.forms import MarkForm
+from flashcards.courses.forms import MarkForm, ReasonForm
 from flashcards.courses.models import SERIES_PREFIX, Course, MarkChange, Membership
 from flashcards.courses.staff.assignments import assignment_of, back_to
 from flashcards.courses.staff.pages import page_of, people_sought, staff_page
@@ -74,7 +74,13 @@ def regrade(request: HttpRequest, member: Membership, pk: int, item_pk: int) -> 
     item = get_object_or_404(assignment.items, pk=item_pk)
     stored = json.dumps(to_stored(kind_of(item.source)), sort_keys=True)
     key = sha256(stored.encode()).hexdigest()
-    if request.method == "POST":
+    form = ReasonForm(request.POST if "reason" in request.POST else None)
+    if form.is_valid():
+        reason = form.cleaned_data["reason"]
+        raised = marking.give_full_marks(item, reason, member.user, timezone.now())
+        messages.success(request, f"Raised {counted(raised, 'mark')} to full marks.")
+        return back_to(assignment)
+    if "key" in request.POST:
         if request.POST.get("key") == key:
             changed = marking.regrade(item, member.user, timezone.now())
             messages.success(request, f"Regraded. {counted(changed, 'mark')} changed.")
@@ -92,6 +98,8 @@ def regrade(request: HttpRequest, member: Membership, pk: int, item_pk: int) -> 
         assignment=assignment,
         question=describe(item.source),
         key=key,
+        form=form,
+        short=sum(each.before.score < each.before.points for each in plan),
         page=page,
         rows=[(students.get(each.before.attempt.user_id), each) for each in page],
         up=sum(each.after.score > each.before.score for each in plan),
