@@ -46,7 +46,8 @@ class Formatter(logging.Formatter):
         # These speak of the machine. Any other message may quote a value.
         about_machine = isinstance(error, OperationalError | OSError)
         message = ": " + str(error).partition("\n")[0] if about_machine else ""
-        return "".join(traceback.format_tb(trace)) + kind.__qualname__ + message
+        frames = "".join(traceback.format_tb(trace))
+        return f"{frames}{kind.__qualname__}{message}"
 
 
 def note_slow_requests(
