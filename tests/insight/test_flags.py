@@ -79,14 +79,13 @@ def test_a_mark_cannot_be_flagged_before_it_is_shown(course, cards, student, now
 
 def test_staff_see_a_flagged_practice_problem_as_it_was_marked(course, student, staff):
     task = make_task(student)
-    for _ in range(2):
-        move(Learner(user=student), task, WITH_LN if not task.version else RIGHT)
-        task.refresh_from_db()
-    page = browser_of(student).get(f"/practice/ppmi/problems/{task.key}/").text
-    assert f"/flags/problem/{task.pk}/" in page
-    send(student, course, "problem", task, f"Why not {LN}?")
+    for typed in (WITH_LN, RIGHT):
+        move(Learner(user=student), task, typed)
+        page = browser_of(student).get(f"/practice/ppmi/problems/{task.key}/").text
+        assert f"/flags/problem/{task.pk}/" in page
+    send(student, course, "problem", task, "Why was my first try wrong?")
     page = staff.get(f"/admin/course/lm/flags/{Flag.objects.get().pk}/").text
-    assert task.question in page and RIGHT["ppmi"] in page
+    assert task.question in page and RIGHT["ppmi"] in page and f"Try 1: {LN}" in page
 
 
 def test_one_reply_can_answer_every_flag_on_a_card(course, cards, student, staff):

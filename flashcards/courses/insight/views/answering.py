@@ -76,5 +76,6 @@ def reply(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
         alike=alike(flag).count(),
         markable=flag.answer and flag.answer.attempt.series.startswith(SERIES_PREFIX),
         asked=flag.answer and Asked(flag.answer),
+        tries=flag.task and flag.task.tries.order_by("pk"),
         layout=flag.task and Layout(flag.task),
     )
