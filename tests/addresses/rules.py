@@ -97,6 +97,7 @@ SIGNING_IN = [
     both("/admin/login/", EVERYONE),
     Rule("/accounts/sign-out/", NOBODY, EVERYONE),
     both("/accounts/password/", ACCOUNTS, refusal="/accounts/sign-up/"),
+    both("/accounts/delete/", SIGNED_IN),
     # These are open to whoever holds the link.
     *under("", "{reset} {invitation} /join/{code}/", EVERYONE, EVERYONE),
     *under("/accounts/", "reset/wrong/ invitation/wrong/ first-instructor/wrong/", NOBODY),
