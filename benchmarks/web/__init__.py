@@ -1,7 +1,7 @@
 """The server's time for each kind of request, on a temporary data folder with the shipped decks.
 
 A module of this package that has `rows(quick) -> Iterator[Row]` is a benchmark. It makes each
-row with `harness.measure`.
+row with `harness.measure`. A row's `ratio` is reported under the name of its table.
 """
 
 import os
@@ -28,4 +28,4 @@ def run(quick: bool) -> dict[str, Any]:
             rows = [row for each in modules if hasattr(each, "rows") for row in each.rows(quick)]
         finally:
             connections.close_all()
-    return {"ratios": {}, "rows": rows}
+    return {"ratios": {row["table"]: row["ratio"] for row in rows if "ratio" in row}, "rows": rows}

@@ -1,0 +1,96 @@
+"""Reviews as fast as the server takes them, against Django's stock set-up."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from django.conf import settings
+from django.db import connection
+
+from benchmarks.web.harness import Row
+from benchmarks.web.load.browser import Failure
+from benchmarks.web.load.crowd import Record, all_at_once, spread
+from benchmarks.web.load.learner import Learner
+from flashcards.study.models import Event
+
+SYNCED = 2  # SQLite's `synchronous=FULL`, which is also its default.
+
+
+def copy_for_stock() -> Path:
+    """The database as it stands, with SQLite's default journal."""
+    path = Path(settings.DATA_DIR) / "stock.sqlite3"
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA synchronous")
+        if cursor.fetchone()[0] < SYNCED:
+            raise RuntimeError("The site does not sync every commit.")
+    with closing(sqlite3.connect(path)) as copy:
+        connection.connection.backup(copy)
+        copy.execute("PRAGMA journal_mode=DELETE")
+    return path
+
+
+def throughput(name: str, learners: Sequence[Learner], seconds: float, database: Path) -> Row:
+    """A review is a reveal and a rating. After an error the learner reopens the queue."""
+    logged_before = _query(database, f"SELECT MAX(id) FROM {Event._meta.db_table}")[0][0]
+    _review_for(learners, seconds / 5)  # Warms the caches.
+    began = perf_counter()
+    record = _review_for(learners, seconds)
+    rate = len(record.seconds["rate"]) / (perf_counter() - began)
+
+    columns = f"SELECT user_id, card_id, action FROM {Event._meta.db_table} WHERE id > ?"
+    logged = Counter(row for row in _query(database, columns, logged_before) if row[1])
+    acknowledged = Counter(rating for learner in learners for rating in learner.rated)
+    return {
+        "table": "reviews",
+        "server": name,
+        "learners": len(learners),
+        "per_second": round(rate, 1),
+        **spread(record.seconds["rate"]),
+        "lost": (acknowledged - logged).total(),
+        "logged_unacknowledged": (logged - acknowledged).total(),
+        **record.errors,
+    }
+
+
+def _query(database: Path, sql: str, *values: object) -> list[tuple[object, ...]]:
+    with closing(sqlite3.connect(database, timeout=30)) as opened:
+        return opened.execute(sql, values).fetchall()
+
+
+def _review_for(learners: Sequence[Learner], seconds: float) -> Record:
+    record, end = Record(), perf_counter() + seconds
+
+    def review(learner: Learner) -> None:
+        while perf_counter() < end:
+            _review_once(learner, record)
+
+    all_at_once(review, learners)
+    return record
+
+
+def _review_once(learner: Learner, record: Record) -> None:
+    began = perf_counter()
+    try:
+        *_, last = learner.review()
+    except Failure as failure:
+        record.failures.append(str(failure))
+    else:
+        record.seconds[last].append(perf_counter() - began)
+
+
+def by_history(groups: dict[int, Sequence[Learner]], rounds: int) -> Iterator[Row]:
+    """One review at a time, taking the groups in turn. They are keyed by ratings in each log."""
+    records = {ratings: Record() for ratings in groups}
+    for _ in range(rounds):
+        for turn in zip(*groups.values(), strict=True):
+            for learner, record in zip(turn, records.values(), strict=True):
+                _review_once(learner, record)
+    least = median(records[min(groups)].seconds["rate"])
+    for ratings, record in records.items():
+        times = record.seconds["rate"]
+        row = {"table": "a review, by the length of the learner's log", "ratings": ratings}
+        yield row | spread(times) | {"times": round(median(times) / least, 2)} | record.errors
