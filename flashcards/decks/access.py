@@ -1,8 +1,9 @@
 """Who may see and change which decks and cards. Every page and command asks here."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser, User
@@ -19,38 +20,60 @@ from flashcards.practice.quizzes.models import Answer, Mode
 Viewer = AbstractBaseUser | AnonymousUser | None
 
 
+class Sight(NamedTuple):
+    """All that decides what someone may see, as plain values that a `prepared` query can take."""
+
+    user_id: int | None
+    has_account: bool
+    is_staff: bool
+    may_share: bool
+    now: datetime
+
+    @classmethod
+    def of(cls, user: Viewer) -> "Sight":
+        if not isinstance(user, User):
+            return cls(None, False, False, False, timezone.now())
+        return cls(user.pk, not is_guest(user), user.is_staff, may_share(user), timezone.now())
+
+    def decks(self) -> QuerySet[Deck]:
+        """The public decks, the user's private ones and their courses'.
+
+        A deck that is a draft, or not yet released, is seen by its course's staff, and a public
+        draft by those who may share. Neither sees it while viewing a course as a student.
+        """
+        allowed = Q(owner=None, course=None, draft=False)
+        if self.user_id:
+            allowed |= Q(owner=self.user_id)
+        if self.has_account:
+            allowed |= self._in_courses()
+        return Deck.objects.filter(allowed, retired=False)
+
+    def _in_courses(self) -> Q:
+        released = Q(released_at=None) | Q(released_at__lte=self.now)
+        uses = CourseDeck.objects.filter(
+            released, course__memberships__user=self.user_id, course=F("deck__course")
+        )
+        allowed = Q(pk__in=uses.values("deck"), draft=False)
+        if self.is_staff:
+            places = Membership.objects.filter(user=self.user_id).exclude(role=Role.STUDENT)
+            allowed |= Q(course__in=places.filter(as_student=False).values("course"))
+            if self.may_share:
+                allowed |= Q(~Exists(places.filter(as_student=True)), owner=None, course=None)
+        return allowed
+
+    def cards(self) -> QuerySet[Card]:
+        """The cards of those decks, in course order."""
+        cards = Card.objects.filter(deck__in=self.decks(), retired=False)
+        return cards.order_by("deck__position", "deck_id", "position", "pk")
+
+
 def visible_decks(user: Viewer) -> QuerySet[Deck]:
-    """The public decks, the user's private ones and their courses'. None is a guest.
-
-    A deck that is a draft, or not yet released, is seen by its course's staff, and a public draft
-    by those who may share. Neither sees it while viewing a course as a student.
-    """
-    allowed = Q(owner=None, course=None, draft=False)
-    if isinstance(user, User):
-        allowed |= Q(owner=user.pk)
-        if not is_guest(user):
-            allowed |= _in_courses(user)
-    return Deck.objects.filter(allowed, retired=False)
-
-
-def _in_courses(user: User) -> Q:
-    released = Q(released_at=None) | Q(released_at__lte=timezone.now())
-    uses = CourseDeck.objects.filter(
-        released, course__memberships__user=user.pk, course=F("deck__course")
-    )
-    allowed = Q(pk__in=uses.values("deck"), draft=False)
-    if user.is_staff:
-        places = Membership.objects.filter(user=user.pk).exclude(role=Role.STUDENT)
-        allowed |= Q(course__in=places.filter(as_student=False).values("course"))
-        if may_share(user):
-            allowed |= Q(~Exists(places.filter(as_student=True)), owner=None, course=None)
-    return allowed
+    """None is a guest."""
+    return Sight.of(user).decks()
 
 
 def visible_cards(user: Viewer) -> QuerySet[Card]:
-    """The cards of the visible decks, in course order."""
-    cards = Card.objects.filter(deck__in=visible_decks(user), retired=False)
-    return cards.order_by("deck__position", "deck_id", "position", "pk")
+    return Sight.of(user).cards()
 
 
 def assigned_decks(user: User) -> QuerySet[Deck]:

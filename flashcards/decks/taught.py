@@ -2,13 +2,12 @@
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from flashcards.decks.access import Viewer
 from flashcards.decks.models import Card, Deck
 
 
-def with_taught(cards: QuerySet[Card], user: Viewer) -> QuerySet[Card]:
+def with_taught(cards: QuerySet[Card], user_id: int | None) -> QuerySet[Card]:
     """Give each card `taught`. A visitor's cards are left without it."""
-    if user is None or not user.is_authenticated:
+    if not user_id:
         return cards
-    used = Deck.objects.filter(pk=OuterRef("deck"), uses__course__memberships__user=user.pk)
+    used = Deck.objects.filter(pk=OuterRef("deck"), uses__course__memberships__user=user_id)
     return cards.annotate(taught=Exists(used))

@@ -48,7 +48,7 @@ def deck(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def card(request: HttpRequest, slug: str) -> HttpResponse:
     cards = visible_cards(request.user)
-    shown = get_object_or_404(with_taught(cards.select_related("deck"), request.user), slug=slug)
+    shown = get_object_or_404(with_taught(cards.select_related("deck"), request.user.pk), slug=slug)
     siblings = cards.filter(deck=shown.deck).order_by("position", "pk").only("slug", "question")
     place = shown.position
     earlier = siblings.filter(Q(position__lt=place) | Q(pk__lt=shown.pk), position__lte=place)

@@ -6,7 +6,9 @@ from datetime import date, datetime
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
+from flashcards.prepared import prepared
 from flashcards.study.exam import Exam
 from flashcards.study.models import STATE_FIELDS, Event, Item, Learner, Schedule
 from flashcards.study.scheduling import RATINGS, Action, Entry, after, replay
@@ -16,8 +18,13 @@ IDS_PER_QUERY = 10_000
 
 def schedule_of(learner: Learner, item: Item) -> Schedule:
     """The stored schedule, or an unsaved one if the learner has never touched the item."""
-    stored = Schedule.objects.filter(user=learner.pk, **asdict(item))[:1] if learner.pk else []
-    return next(iter(stored), None) or Schedule(user_id=learner.pk, **asdict(item))
+    stored = _schedule(learner.pk, item.card_id, item.skill) if learner.pk else []
+    return stored[0] if stored else Schedule(user_id=learner.pk, **asdict(item))
+
+
+@prepared
+def _schedule(user_id: int, card_id: int | None, skill: str) -> QuerySet[Schedule]:
+    return Schedule.objects.filter(user=user_id, card=card_id, skill=skill)
 
 
 @transaction.atomic
@@ -42,11 +49,14 @@ def record(
 
 def last_undoable(learner: Learner, today: date) -> Event | None:
     """The last step taken with a card. A skill's rating is the marker's, so it always stands."""
-    if not learner.pk:
-        return None
-    standing = Event.objects.filter(user=learner.pk, day=today, skill="", undone_by=None)
+    return next(iter(_last_standing(learner.pk, today)), None) if learner.pk else None
+
+
+@prepared
+def _last_standing(user_id: int, today: date) -> QuerySet[Event]:
+    standing = Event.objects.filter(user=user_id, day=today, skill="", undone_by=None)
     # Given `undoes=None` instead, SQLite takes that unique index and reads everyone's whole log.
-    return standing.exclude(action=Action.UNDO).order_by("id").last()
+    return standing.exclude(action=Action.UNDO).order_by("-id")[:1]
 
 
 @transaction.atomic
@@ -134,8 +144,16 @@ def lock(learner: Learner) -> Learner:
     SQLite has no row locks, but there the transaction already holds the only write lock.
     """
     first = {"time_zone": learner.time_zone, "new_per_day": learner.new_per_day}
-    stored, _ = Learner.objects.select_for_update().get_or_create(pk=learner.pk, defaults=first)
+    if locked := _locked(learner.pk):
+        (stored,) = locked
+    else:
+        stored, _ = Learner.objects.select_for_update().get_or_create(pk=learner.pk, defaults=first)
     if learner.time_zone and not stored.time_zone:
         stored.time_zone = learner.time_zone
         stored.save(update_fields=["time_zone"])
     return stored
+
+
+@prepared
+def _locked(user_id: int) -> QuerySet[Learner]:
+    return Learner.objects.select_for_update().filter(pk=user_id)

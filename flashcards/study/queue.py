@@ -3,21 +3,19 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
+from typing import Any
 
-from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, Min, OuterRef, QuerySet
 
 from engine.calculations import NAMES
 from flashcards.decks.models import Card
+from flashcards.prepared import counted, prepared
 from flashcards.study.exam import Exam
 from flashcards.study.models import Item, Learner, Schedule
 from flashcards.study.scheduling import DAY, Phase
+from flashcards.study.selection import Cards, Selection
 
 NEW_SKILLS_PER_DAY = 2
-
-
-def set_aside(today: date) -> Q:
-    return Q(suspended=True) | Q(buried_on__gte=today)
 
 
 def skills_in(calculations: str) -> list[str]:
@@ -30,7 +28,7 @@ class Queue:
     """Skills belong to no deck, so a queue of one deck or topic goes without them."""
 
     learner: Learner
-    cards: QuerySet[Card]
+    among: Cards
     now: datetime
     with_skills: bool = True
 
@@ -45,52 +43,20 @@ class Queue:
         return exam if exam and self.today < exam.day else None
 
     @cached_property
-    def own(self) -> QuerySet[Schedule]:
-        if not self.learner.pk:
-            return Schedule.objects.none()
-        return Schedule.objects.filter(user=self.learner.pk)
+    def selection(self) -> Selection:
+        return Selection(self.learner.pk, self.among, self.today, self.with_skills, bool(self.exam))
 
     @cached_property
-    def _of_these_cards(self) -> Q:
-        return Q(Exists(self.cards.filter(pk=OuterRef("card"))))
-
-    @cached_property
-    def card_schedules(self) -> QuerySet[Schedule]:
-        return self.own.filter(self._of_these_cards)
-
-    @cached_property
-    def schedules(self) -> QuerySet[Schedule]:
-        """Those of this queue's cards and skills."""
-        if not self.with_skills:
-            return self.card_schedules
-        return self.own.filter(Q(card=None) | self._of_these_cards)
-
-    @cached_property
-    def planned_day(self) -> Coalesce | F:
-        """The day on which a schedule next comes up."""
-        return Coalesce("early_day", "due_day") if self.exam else F("due_day")
-
-    @cached_property
-    def due(self) -> QuerySet[Schedule]:
-        ready = Q(due_day__lte=self.today)
-        if self.exam:
-            # Naming the user on each side lets the database use an index for each.
-            mine = Q(user=self.learner.pk)
-            ready = (mine & ready) | (mine & Q(early_day__lte=self.today))
-        return self.schedules.filter(ready, ~set_aside(self.today))
-
-    @cached_property
-    def unseen(self) -> QuerySet[Card]:
-        taken = self.own.filter(Q(first_day__isnull=False) | set_aside(self.today))
-        return self.cards.filter(~Exists(taken.filter(card=OuterRef("pk"))))
+    def cards(self) -> QuerySet[Card]:
+        return self.among.all()
 
     @cached_property
     def unseen_count(self) -> int:
-        return self.unseen.count()
+        return _count_unseen(self.selection)[0]
 
     @cached_property
     def _introduced(self) -> int:
-        return self.own.filter(first_day=self.today, skill="").count()
+        return _count_introduced(self.selection)[0]
 
     @cached_property
     def new_per_day(self) -> int:
@@ -101,23 +67,22 @@ class Queue:
         return max(self.learner.new_per_day, needed)
 
     @cached_property
-    def new_ids(self) -> list[int]:
-        """The cards still to be introduced today."""
-        allowed = max(0, self.new_per_day - self._introduced)
-        return list(self.unseen.values_list("pk", flat=True)[:allowed])
+    def new(self) -> int:
+        """How many cards are still to be introduced today."""
+        allowed = self.new_per_day - self._introduced
+        return min(allowed, self.unseen_count) if allowed > 0 else 0
 
     @cached_property
     def new_skills(self) -> list[str]:
         """The skills still to be introduced today: those of cards learnt on an earlier day."""
         if not self.with_skills or not (self.learner.new_per_day or self.exam):
             return []
-        learnt = self.own.filter(card=OuterRef("pk"), phase=Phase.REVIEW, first_day__lt=self.today)
-        with_demos = self.cards.exclude(calculations="").filter(Exists(learnt)).order_by()
-        used = with_demos.values_list("calculations", flat=True).distinct()
-        ready = {name for names in used for name in skills_in(names)}
+        ready = {
+            name for names in _calculations_learnt(self.selection) for name in skills_in(names)
+        }
         if not ready:
             return []
-        skills = list(self.own.filter(card=None))
+        skills = _skill_schedules(self.selection)
         ready -= {
             s.skill for s in skills if s.first_day or s.suspended or s.buried_on == self.today
         }
@@ -128,20 +93,16 @@ class Queue:
         return [name for name in NAMES if name in ready][:allowed]
 
     @cached_property
-    def _due_counts(self) -> dict[str, int]:
-        return self.due.aggregate(all=Count("pk"), learning=Count("due_at"))
-
-    @property
-    def new(self) -> int:
-        return len(self.new_ids)
+    def _due_counts(self) -> tuple[int, int]:
+        return _count_due(self.selection)[0]
 
     @property
     def learning(self) -> int:
-        return self._due_counts["learning"]
+        return self._due_counts[1]
 
     @property
     def to_review(self) -> int:
-        return self._due_counts["all"] - self.learning
+        return self._due_counts[0] - self.learning
 
     @property
     def left(self) -> int:
@@ -152,31 +113,69 @@ class Queue:
 
         With nothing else left, steps come early rather than keep the learner waiting.
         """
-        steps = []
-        if self.learning:
-            waiting = self.due.filter(due_at__isnull=False).order_by("due_at", "pk")
-            steps = [
-                (Item(card, skill), due_at)
-                for card, skill, due_at in waiting.values_list("card", "skill", "due_at")[:2]
-            ]
+        waiting = _first_steps(self.selection) if self.learning else []
+        steps = [(Item(card, skill), due_at) for card, skill, due_at in waiting]
         if steps and (due_at := steps[0][1]) and due_at <= self.now:
             return steps[0][0]
-        if self.to_review:
-            reviews = self.due.filter(due_at=None).order_by("due_day", "pk")
-            if first := reviews.values_list("card", "skill").first():
-                return Item(*first)
-        if self.new_ids:
-            return Item(self.new_ids[0])
+        if self.to_review and (first := _first_review(self.selection)):
+            return Item(*first[0])
+        if self.new and (unseen := _first_unseen(self.selection)):
+            return Item(unseen[0])
         if self.new_skills:
             return Item(skill=self.new_skills[0])
         return min((item for item, _ in steps), key=lambda item: item == just_seen, default=None)
 
     def next_due(self) -> tuple[int, int] | None:
         """In how many days reviews next fall due, and how many will."""
-        started = self.schedules.filter(suspended=False).alias(day=self.planned_day)
-        day = started.aggregate(first=Min(self.planned_day))["first"]
+        planned_day = self.selection.planned_day
+        started = self.selection.schedules.filter(suspended=False).alias(day=planned_day)
+        day = started.aggregate(first=Min(planned_day))["first"]
         if day is None:
             return None
         # A card that is due already, yet not in the queue, is buried until tomorrow.
         day = max(day, self.today + DAY)
         return (day - self.today).days, started.filter(day__lte=day).count()
+
+
+@prepared
+def _count_due(chosen: Selection) -> QuerySet[Schedule, tuple[int, int]]:
+    """How many are due, and how many of those are learning steps."""
+    return chosen.due.values_list(counted("pk"), counted("due_at"))
+
+
+@prepared
+def _count_introduced(chosen: Selection) -> QuerySet[Schedule, int]:
+    return chosen.own.filter(first_day=chosen.today, skill="").values_list(counted("pk"), flat=True)
+
+
+@prepared
+def _count_unseen(chosen: Selection) -> QuerySet[Card, int]:
+    return chosen.unseen.order_by().values_list(counted("pk"), flat=True)
+
+
+@prepared
+def _first_steps(chosen: Selection) -> QuerySet[Schedule, Any]:
+    waiting = chosen.due.filter(due_at__isnull=False).order_by("due_at", "pk")
+    return waiting.values_list("card", "skill", "due_at")[:2]
+
+
+@prepared
+def _first_review(chosen: Selection) -> QuerySet[Schedule, Any]:
+    return chosen.due.filter(due_at=None).order_by("due_day", "pk").values_list("card", "skill")[:1]
+
+
+@prepared
+def _first_unseen(chosen: Selection) -> QuerySet[Card, int]:
+    return chosen.unseen.values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _calculations_learnt(chosen: Selection) -> QuerySet[Card, str]:
+    learnt = chosen.own.filter(card=OuterRef("pk"), phase=Phase.REVIEW, first_day__lt=chosen.today)
+    with_demos = chosen.cards.all().exclude(calculations="").filter(Exists(learnt)).order_by()
+    return with_demos.values_list("calculations", flat=True).distinct()
+
+
+@prepared
+def _skill_schedules(chosen: Selection) -> QuerySet[Schedule]:
+    return chosen.own.filter(card=None)

@@ -1,17 +1,18 @@
 from datetime import timedelta
 
-from flashcards.decks.access import visible_cards
+from flashcards.decks.access import Sight
 from flashcards.study import log
 from flashcards.study.models import Item
 from flashcards.study.queue import Queue
 from flashcards.study.scheduling import DAY
+from flashcards.study.selection import Cards
 from tests.study.helpers import NOON, give_demo, make_deck, take
 
 MINUTE = timedelta(minutes=1)
 
 
 def queue(learner, now=NOON, **chosen):
-    return Queue(learner, visible_cards(learner.user).filter(**chosen), now)
+    return Queue(learner, Cards(Sight.of(learner.user), **chosen), now)
 
 
 def test_a_learning_step_comes_back_when_its_time_has_come(learner, cards):
@@ -35,13 +36,13 @@ def test_a_review_falls_due_as_its_day_begins_and_comes_before_new_cards(learner
 
 
 def test_the_daily_limit_spans_decks_and_undo_gives_the_place_back(learner, cards):
-    make_deck("other")
+    other = make_deck("other")[0].deck_id
     learner.new_per_day = 1
     event = take(learner, cards[0], "easy")
-    assert queue(learner, deck__slug="other").next_item() is None
-    assert queue(learner, NOON + DAY).new_ids == [cards[1].pk]
+    assert queue(learner, deck_id=other).next_item() is None
+    assert queue(learner, NOON + DAY).next_item() == Item(cards[1].pk)
     log.undo(learner, event.pk, now=NOON)
-    assert queue(learner).new_ids == [cards[0].pk]
+    assert (queue(learner).new, queue(learner).next_item()) == (1, Item(cards[0].pk))
 
 
 def test_a_buried_card_is_back_tomorrow_and_a_suspended_one_when_restored(learner, cards):
@@ -50,7 +51,7 @@ def test_a_buried_card_is_back_tomorrow_and_a_suspended_one_when_restored(learne
     take(learner, cards[1], "suspend")
     assert (queue(learner).left, queue(learner).next_due()) == (1, (1, 1))
     tomorrow = queue(learner, NOON + DAY)
-    assert (tomorrow.learning, tomorrow.new_ids) == (1, [cards[2].pk])
+    assert (tomorrow.learning, tomorrow.new) == (1, 1)
     take(learner, cards[1], "restore")
     assert queue(learner).next_item() == Item(cards[1].pk)
 
@@ -68,7 +69,7 @@ def test_a_practised_skill_falls_due_among_the_cards_and_takes_no_new_cards_plac
     assert queue(learner).next_item() == Item(cards[0].pk)
     later = queue(learner, NOON + 8 * DAY)
     assert (later.to_review, later.next_item()) == (1, Item(skill="ppmi"))
-    assert Queue(learner, later.cards, later.now, with_skills=False).to_review == 0
+    assert Queue(learner, later.among, later.now, with_skills=False).to_review == 0
 
 
 def test_skills_join_two_a_day_from_the_day_after_their_card_is_learnt(learner, cards):

@@ -8,7 +8,6 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from engine.pages.visitors import keeps_work
-from flashcards.decks.access import visible_cards
 from flashcards.practice.progress.advice import advise
 from flashcards.practice.progress.calendar import weeks
 from flashcards.practice.progress.mastery import GRACE, LASTING_DAYS
@@ -16,15 +15,14 @@ from flashcards.practice.progress.report import Report
 from flashcards.study import log
 from flashcards.study.exam import FINAL_DAYS, RECALL_ON_THE_DAY
 from flashcards.study.forms import ExamForm
-from flashcards.study.queue import Queue
-from flashcards.study.visit import learner_of
+from flashcards.study.visit import whole_queue
 
 
 @keeps_work
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def progress(request: HttpRequest) -> HttpResponse:
-    queue = Queue(learner_of(request), visible_cards(request.user), timezone.now())
+    queue = whole_queue(request, timezone.now())
     form = ExamForm(initial={"exam_on": queue.exam and queue.exam.day})
     if request.method == "POST":
         form = ExamForm({} if "remove" in request.POST else request.POST)

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from flashcards.study.visit import Scope, whole_number
@@ -27,7 +27,7 @@ def cram(request: HttpRequest) -> HttpResponse:
         return render(request, "study/crammed.html", context)
     others = [card_id for card_id in missed if card_id != left[0]]
     context |= {
-        "card": get_object_or_404(scope.cards.select_related("deck"), pk=left[0]),
+        "card": scope.card(left[0]),
         "reveal_url": scope.url("study:cram", seen=seen, missed=_joined(missed), revealed=1),
         "revealed": "revealed" in request.GET,
         "attempt": request.POST.get("attempt", "").strip(),

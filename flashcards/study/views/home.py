@@ -7,20 +7,21 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from flashcards.decks.access import visible_cards, visible_decks
+from flashcards.decks.access import visible_decks
 from flashcards.decks.models import Card
 from flashcards.study.models import Schedule
-from flashcards.study.queue import Queue
-from flashcards.study.visit import learner_of
+from flashcards.study.visit import whole_queue
 
 
 @require_safe
 @never_cache
 def home(request: HttpRequest) -> HttpResponse:
-    queue = Queue(learner_of(request), visible_cards(request.user), timezone.now())
+    queue = whole_queue(request, timezone.now())
     cards = _count_by(queue.cards, "deck")
-    started = _count_by(queue.card_schedules.filter(first_day__isnull=False), "card__deck")
-    due = _count_by(queue.due, "card__deck")
+    started = _count_by(
+        queue.selection.card_schedules.filter(first_day__isnull=False), "card__deck"
+    )
+    due = _count_by(queue.selection.due, "card__deck")
     decks = [
         {
             "deck": deck,

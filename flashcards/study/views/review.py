@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -10,14 +10,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import push_url
 
 from engine.pages.visitors import keeps_work
-from flashcards.decks.access import visible_cards
-from flashcards.decks.taught import with_taught
+from flashcards.decks.access import Sight
 from flashcards.study import log
 from flashcards.study.forms import ActionForm
 from flashcards.study.models import Event, Item, Schedule
-from flashcards.study.queue import Queue, set_aside
+from flashcards.study.queue import Queue
 from flashcards.study.scheduling import RATINGS, Action, after, in_words
-from flashcards.study.visit import Scope, learner_of, whole_number
+from flashcards.study.selection import set_aside
+from flashcards.study.visit import Scope, is_visible, learner_of, whole_number
 
 
 @require_safe
@@ -41,8 +41,7 @@ def answer(request: HttpRequest, card_id: int) -> HttpResponse:
     """Stores nothing. An attempt is posted only to keep it out of addresses, and so of logs."""
     scope = Scope.of(request)
     queue = scope.queue(learner_of(request), timezone.now())
-    cards = with_taught(scope.cards.select_related("deck"), request.user)
-    card = get_object_or_404(cards, pk=card_id)
+    card = scope.card(card_id)
     schedule = log.schedule_of(queue.learner, Item(card.pk))
     intervals = {
         rating: in_words(after(schedule.state, rating, queue.now, queue.today).interval)
@@ -67,7 +66,7 @@ def answer(request: HttpRequest, card_id: int) -> HttpResponse:
 @never_cache
 def act(request: HttpRequest, card_id: int) -> HttpResponse:
     """Rate, bury, suspend or restore a card."""
-    if not visible_cards(request.user).filter(pk=card_id).exists():
+    if not is_visible(Sight.of(request.user), card_id):
         messages.info(request, "That card has been removed, so nothing was recorded.")
         return redirect("study:study")
     form = ActionForm(request.POST)
@@ -117,7 +116,7 @@ def _next(request: HttpRequest, scope: Scope, queue: Queue, last: Event | None) 
         "has_cards": scope.cards.exists(),
         "unseen": queue.unseen_count,
         "next_due": queue.next_due(),
-        "set_aside": queue.card_schedules.filter(set_aside(queue.today)).count(),
+        "set_aside": queue.selection.card_schedules.filter(set_aside(queue.today)).count(),
     }
     return render(request, "study/finished.html", context)
 
@@ -125,7 +124,7 @@ def _next(request: HttpRequest, scope: Scope, queue: Queue, last: Event | None) 
 def _question(
     request: HttpRequest, scope: Scope, queue: Queue, last: Event | None, schedule: Schedule
 ) -> HttpResponse:
-    card = get_object_or_404(scope.cards.select_related("deck"), pk=schedule.card_id)
+    card = scope.card(schedule.card_id)
     context = {
         "scope": scope,
         "queue": queue,

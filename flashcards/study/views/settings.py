@@ -10,12 +10,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from engine.pages.visitors import keeps_work
-from flashcards.decks.access import visible_cards
 from flashcards.study.days import zones
 from flashcards.study.forms import SettingsForm
 from flashcards.study.models import Learner
-from flashcards.study.queue import Queue, set_aside
-from flashcards.study.visit import learner_of
+from flashcards.study.selection import set_aside
+from flashcards.study.visit import learner_of, whole_queue
 
 CARDS_PER_PAGE = 50
 
@@ -37,7 +36,8 @@ def settings(request: HttpRequest) -> HttpResponse:
 @require_safe
 @never_cache
 def cards_set_aside(request: HttpRequest) -> HttpResponse:
-    queue = Queue(learner_of(request), visible_cards(request.user), timezone.now())
-    schedules = queue.card_schedules.filter(set_aside(queue.today)).select_related("card__deck")
+    queue = whole_queue(request, timezone.now())
+    schedules = queue.selection.card_schedules.filter(set_aside(queue.today))
+    schedules = schedules.select_related("card__deck")
     page = Paginator(schedules.order_by("card"), CARDS_PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "study/set_aside.html", {"page": page})
