@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -37,50 +38,87 @@ def course_map(request: HttpRequest) -> HttpResponse:
 def worked(request: HttpRequest, name: str) -> HttpResponse:
     if name not in NAMES:
         raise Http404
-    chosen, posted = calculation(name), request.method == "POST"
+    posted = request.method == "POST"
     data = request.POST if posted else request.GET
-    picks = dict(parse_qsl(data.get("pick", ""), keep_blank_values=True))
-    try:
-        typed = _typed(chosen, data) | picks
-    except Refusal as refusal:
-        raise Http404 from refusal
-    source = next(
-        iter(
-            chosen.sources_in(typed) or [s for s in chosen.sources if s in data] or chosen.sources
-        ),
-        "",
-    )
-    typed = regular(chosen, typed)
-    # A link that mixes two forms of input shows both, so that the refusal has a field to stand by.
-    mixed = any(not chosen.applies(field, source) for field in typed)
-    form = InputsForm(chosen, typed, source=None if mixed else source)
-    form.is_valid()
-
+    if not posted and data.keys() <= {"example"}:
+        return render(request, "worked/page.html", example_page(name, data.get("example", "")))
+    asked = _Asked.read(calculation(name), data)
+    form, url, swap = asked.form, asked.url, posted and "HX-Request" in request.headers
     if form.sheet and "export" in data:
-        return _export(chosen, form.sheet, data.get("export", ""))
-    url, swap = worked_url(name, typed), posted and "HX-Request" in request.headers
-    check = data.get("check", data.get("checking")) == "yes"
-    present = data.get("present") == "yes"
-    if url and check:
-        url += f"{'&' if typed else '?'}check=yes"
-    elif posted and url and typed and not swap:
-        return redirect(presented(url) if present else url)
-    context = {"calculation": chosen, "form": form, "url": url, "check": check}
-    context |= {"present": present, "presented_url": url and presented(url)}
-    if check and form.sheet:
-        context |= checking(form.sheet, data) | {"sheet": form.sheet}
-    else:
-        # A slip in the inputs must not lose the values that were being checked.
-        kept = [(key, data[key]) for key in data if key.startswith("answer:")]
-        context |= _results(form, typed) | {"kept": kept}
-    context |= _layout(form, typed, source)
+        return _export(form.calculation, form.sheet, data.get("export", ""))
+    if posted and url and asked.typed and not (swap or asked.check):
+        return redirect(presented(url) if asked.present else url)
+    context = asked.context()
     if not swap:
         return render(request, "worked/page.html", context)
-    context["picked"] = [field for field in form if field.name in picks]
+    context["picked"] = [field for field in form if field.name in _picks(data)]
     response = render(request, "worked/swap.html", context)
     address = url or request.path
-    response["HX-Replace-Url"] = presented(address) if present else address
+    response["HX-Replace-Url"] = presented(address) if asked.present else address
     return response
+
+
+@cache
+def example_page(name: str, slug: str) -> dict[str, Any]:
+    """The context of a page on a shipped example, which is the same for everyone."""
+    data = QueryDict(mutable=True)
+    if slug:
+        data["example"] = slug
+    return _Asked.read(calculation(name), data).context()
+
+
+@dataclass(frozen=True)
+class _Asked:
+    """What a request asks of a calculation, with the inputs worked through in `form`."""
+
+    data: QueryDict
+    form: InputsForm
+    typed: dict[str, str]
+    source: str
+
+    @classmethod
+    def read(cls, chosen: Calculation, data: QueryDict) -> "_Asked":
+        try:
+            typed = _typed(chosen, data) | _picks(data)
+        except Refusal as refusal:
+            raise Http404 from refusal
+        named = chosen.sources_in(typed) or [s for s in chosen.sources if s in data]
+        source = next(iter(named or chosen.sources), "")
+        typed = regular(chosen, typed)
+        # A link that mixes two forms of input shows both, so the refusal has a field to stand by.
+        mixed = any(not chosen.applies(field, source) for field in typed)
+        form = InputsForm(chosen, typed, source=None if mixed else source)
+        form.is_valid()
+        return cls(data, form, typed, source)
+
+    @property
+    def check(self) -> bool:
+        return self.data.get("check", self.data.get("checking")) == "yes"
+
+    @property
+    def present(self) -> bool:
+        return self.data.get("present") == "yes"
+
+    @cached_property
+    def url(self) -> str | None:
+        url = worked_url(self.form.calculation.name, self.typed)
+        return f"{url}{'&' if self.typed else '?'}check=yes" if url and self.check else url
+
+    def context(self) -> dict[str, Any]:
+        form, data, url = self.form, self.data, self.url
+        context = {"calculation": form.calculation, "form": form, "url": url, "check": self.check}
+        context |= {"present": self.present, "presented_url": url and presented(url)}
+        if self.check and form.sheet:
+            context |= checking(form.sheet, data) | {"sheet": form.sheet}
+        else:
+            # A slip in the inputs must not lose the values that were being checked.
+            kept = [(key, data[key]) for key in data if key.startswith("answer:")]
+            context |= _results(form, self.typed) | {"kept": kept}
+        return context | _layout(form, self.typed, self.source)
+
+
+def _picks(data: QueryDict) -> dict[str, str]:
+    return dict(parse_qsl(data.get("pick", ""), keep_blank_values=True))
 
 
 def _typed(chosen: Calculation, data: QueryDict) -> dict[str, str]:

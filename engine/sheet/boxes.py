@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 from engine.sheet.numbers import Shown
 
@@ -25,8 +25,7 @@ class Tag(StrEnum):
     LABELLED = "labelled"  # a vector, and beside it the word that each row stands for
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     """`step` marks a step's result; `source` and `cells` say where an operand came from."""
 
     tag: Tag
@@ -38,19 +37,21 @@ class Box:
     rounded: bool = False
 
     def walk(self) -> Iterator["Box"]:
-        yield self
-        for part in self.parts:
-            yield from part.walk()
+        pending = [self]
+        while pending:
+            yield (inner := pending.pop())
+            pending += inner.parts[::-1]
 
 
 def box(tag: Tag, *parts: Box) -> Box:
-    return Box(tag, parts=parts)
+    return Box(tag, "", parts)
 
 
 def row(*parts: Box) -> Box:
     return parts[0] if len(parts) == 1 else box(Tag.ROW, *parts)
 
 
+@lru_cache(maxsize=256)
 def sign(text: str) -> Box:
     return Box(Tag.SIGN, text)
 

@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from engine.sheet.arithmetic import Number, is_finite, number, to_decimal
 from engine.sheet.refusal import Refusal, quote
@@ -123,6 +124,7 @@ def raised(exponent: int) -> str:
     return str(exponent).translate(_RAISED)
 
 
+@lru_cache(maxsize=4096, typed=True)  # a page shows each value in many places
 def show(
     value: Number | float, significant: int = 4, *, places: int | None = None, whole: int = 6
 ) -> Shown:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from html import escape
 
 from engine.sheet.boxes import Box, Tag
@@ -9,6 +10,7 @@ from engine.sheet.boxes import Box, Tag
 _SPACED = set("+−×=≈<>≤≥∣·⊙←→")
 # Gives every row one height, so that the words beside a vector line up with its numbers.
 _STRUT = '<mspace height="0.8em" depth="0.25em"></mspace>'
+_PLAIN = {"∣": "|", "\u2062": ""}
 _OPENERS = {"(", "[", "‖"}
 _LOWERED = str.maketrans("0123456789+−tijk", "₀₁₂₃₄₅₆₇₈₉₊₋ₜᵢⱼₖ")
 _RAISED = str.maketrans("0123456789−⊤", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ")
@@ -28,26 +30,29 @@ _SYMBOL = re.compile(f"[<>|Α-ωᵀ-ᵪⱼ²³¹⁰-ₜ{''.join(c for c in _LATE
 
 
 def to_mathml(box: Box) -> str:
+    return _mathml(box) if box.parts else _leaf_mathml(box)
+
+
+def _mathml(box: Box) -> str:
     if box.tag is Tag.LABELLED:
         return f'<mrow class="labelled">{"".join(map(to_mathml, box.parts))}</mrow>'
     if box.tag is Tag.WORD:  # as mtext it would count as space, and upset the operators beside it
         return f'<mi mathvariant="normal">{escape(box.text)}</mi>'
-    marks = (("step", box.step), ("from", box.source), ("cells", " ".join(box.cells)))
-    attributes = "".join(f' data-{name}="{escape(value)}"' for name, value in marks if value)
+    attributes = _marks(box) if box.step or box.source or box.cells else ""
     if box.tag is Tag.TABLE_ROW:
         inside = "".join(f"<mtd>{_STRUT}{to_mathml(part)}</mtd>" for part in box.parts)
     elif _bracketed(box) and not _tall(box):  # a stretchy bracket is wide even when it is short
         opener, middle, closer = box.parts
         fence = '<mo stretchy="false" lspace="0" rspace="0">{}</mo>'.format
         inside = fence(opener.text) + to_mathml(middle) + fence(closer.text)
+    elif box.tag is Tag.FRACTION:
+        inside = "".join(f'<mrow displaystyle="true">{to_mathml(p)}</mrow>' for p in box.parts)
     elif box.tag is Tag.ROW:
         inside = "".join(map(_spaced_mathml, box.parts, (*box.parts[1:], None)))
     else:
-        inside = escape(box.text) + "".join(map(to_mathml, box.parts))
+        inside = "".join(map(to_mathml, box.parts)) or escape(box.text)
     if box.tag is Tag.ACCENT:
         attributes += ' accent="true"'
-    elif box.tag is Tag.FRACTION:
-        inside = "".join(f'<mrow displaystyle="true">{to_mathml(p)}</mrow>' for p in box.parts)
     elif box.text in ("∑", "∏") and box.tag is Tag.SIGN:
         attributes += ' largeop="false"'
     elif box.text == "," and box.tag is Tag.SIGN:
@@ -55,6 +60,15 @@ def to_mathml(box: Box) -> str:
     elif box.text in ("‖", "/") and box.tag is Tag.SIGN:
         attributes += ' lspace="0" rspace="0" stretchy="false"'
     return f"<{box.tag}{attributes}>{inside}</{box.tag}>"
+
+
+# Most boxes are leaves, and the same few recur all over a page.
+_leaf_mathml = lru_cache(maxsize=4096)(_mathml)
+
+
+def _marks(box: Box) -> str:
+    marks = (("step", box.step), ("from", box.source), ("cells", " ".join(box.cells)))
+    return "".join(f' data-{name}="{escape(value)}"' for name, value in marks if value)
 
 
 def _spaced_mathml(box: Box, following: Box | None) -> str:
@@ -77,6 +91,8 @@ def _tall(box: Box) -> bool:
 
 
 def to_text(box: Box) -> str:
+    if not box.parts:
+        return _PLAIN.get(box.text, box.text)
     parts = [to_text(part) for part in box.parts]
     match box.tag:
         case Tag.ROW:
@@ -105,12 +121,12 @@ def to_text(box: Box) -> str:
             return " ".join(parts)
         case Tag.LABELLED:
             return f"{parts[0]} for {parts[1]}"
-    return {"∣": "|", "\u2062": ""}.get(box.text, box.text)
+    return "".join(parts)
 
 
 def _held(text: str) -> str:
     """Bracket whatever has a space or a slash outside brackets of its own."""
-    outside, changed = text, 1
+    outside, changed = text, text.count("(")
     while changed:
         outside, changed = re.subn(r"\([^()]*\)", "", outside)
     return f"({text})" if " " in outside or "/" in outside else text

@@ -1,7 +1,7 @@
 """An expression as a chain of equations: its formula, its numbers, and its result."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
 
@@ -116,7 +116,7 @@ def _chain(name: Expr, start: Equation) -> tuple[tuple[str, Box], ...]:
 
 def result(name: Expr) -> Box:
     """A step's value in decimals, each number marked with its address."""
-    return _grid(name, lambda x: replace(numeral(show(x.value)), step=x.address), labelled=True)
+    return _grid(name, lambda x: numeral(show(x.value))._replace(step=x.address), labelled=True)
 
 
 def value_of(expr: Expr) -> Box:
@@ -149,14 +149,14 @@ def _value(expr: Expr) -> Piece:
     expr = _bare(expr)
     if expr.items:
         grid = _grid(expr, lambda x: numeral(show(x.value)))
-        return replace(grid, source=expr.address, cells=expr.cells), Binding.ATOM
+        return grid._replace(source=expr.address, cells=expr.cells), Binding.ATOM
     shown = show(expr.value, whole=12 if expr.op is Op.GIVEN else 6)
     written, binding = numeral(shown), Binding.PRODUCT if shown.exponent else Binding.ATOM
     if not shown.exact and (parts := _as_fraction(expr)):
         written, binding = box(Tag.FRACTION, *parts), Binding.FRACTION
     if expr.value < 0:
         binding = Binding.SIGNED
-    return replace(written, source=expr.address, cells=expr.cells), binding
+    return written._replace(source=expr.address, cells=expr.cells), binding
 
 
 def _as_fraction(expr: Expr) -> list[Box]:
@@ -254,4 +254,4 @@ def _inline(exponent: Box) -> Box:
     """An exponent's simple fractions, written with a slash."""
     if exponent.tag is Tag.FRACTION and not any(part.parts for part in exponent.parts):
         return row(exponent.parts[0], sign("/"), exponent.parts[1])
-    return replace(exponent, parts=tuple(map(_inline, exponent.parts)))
+    return exponent._replace(parts=tuple(map(_inline, exponent.parts)))

@@ -1,6 +1,6 @@
 """The problems a learner has worked, each try at them, and the named mistakes they made."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -74,7 +74,15 @@ class Task(AboutProblem):
 
     @cached_property
     def exercise(self) -> Exercise:
-        return Exercise(self.calculation, self.problem)
+        inputs = tuple(sorted(self.inputs.items()))
+        return _exercise(self.calculation, inputs, self.question, self.answer)
+
+
+@lru_cache(maxsize=64)  # A problem is shown, marked and shown again, all from one working.
+def _exercise(
+    name: str, inputs: tuple[tuple[str, str], ...], question: str, answer: str
+) -> Exercise:
+    return Exercise(name, Problem(dict(inputs), question, answer))
 
 
 class Try(models.Model):

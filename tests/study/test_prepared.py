@@ -19,7 +19,7 @@ def test_a_prepared_query_gives_what_its_queryset_gives(learner, outsider, cards
     for minutes, (card, action) in enumerate(zip(cards, ["good", "again", "good"], strict=True)):
         take(learner, card, action, NOON + timedelta(minutes=minutes))
     ready, sizes = prepared(events), set()
-    for user_id in (learner.pk, outsider.pk, 2**70):
+    for user_id in (learner.pk, outsider.pk):
         for card_id in (None, cards[0].pk, cards[1].pk):
             for action in ("", "good", "again", "'%s"):
                 for since in (NOON, NOON + timedelta(minutes=1)):
@@ -43,6 +43,10 @@ def test_it_is_built_once_and_keeps_no_result(cards):
     assert how_many("new") == how_many("other") == [0]
     Card.objects.update(topic="new")
     assert (how_many("new"), len(built)) == ([len(cards)], 1)
+
+
+def test_an_id_too_large_for_the_database_matches_nothing(cards):
+    assert prepared(lambda pk: Card.objects.filter(pk=pk))(2**70) == []
 
 
 def test_an_argument_that_is_no_plain_value_is_refused(student):

@@ -108,16 +108,26 @@ def at_once(source: Source, recipe: Recipe, folder: Path, *, compile: bool) -> T
     return remember(key, path.read_bytes())
 
 
+def _stock(folder: Path) -> dict[Path, tuple[Source, Recipe]]:
+    """Each stock model by its file, those that the labs open with first."""
+    return {
+        folder / source.key(Recipe(model)): (source, Recipe(model))
+        for model in sorted(LABELS, key=lambda name: name not in ("rnn", "skipgram", "fasttext"))
+        for source in map(example_source, synthetic_corpora())
+    }
+
+
+def is_stocked(folder: Path) -> bool:
+    return all(path.exists() for path in _stock(folder))
+
+
 def stock_up(folder: Path) -> None:
     """Train every stock model that is missing, drop the outdated, and compile the kernels."""
-    wanted = set()
-    for model in sorted(LABELS, key=lambda name: name not in ("rnn", "skipgram", "fasttext")):
-        for source in map(example_source, synthetic_corpora()):
-            path = folder / source.key(Recipe(model))
-            wanted.add(path)
-            if not path.exists():
-                _store(path, train(source.read(), Recipe(model)))
-    for path in set(folder.iterdir()) - wanted:
+    wanted = _stock(folder)
+    for path, (source, recipe) in wanted.items():
+        if not path.exists():
+            _store(path, train(source.read(), recipe))
+    for path in set(folder.iterdir()) - wanted.keys():
         if not path.suffix:
             path.unlink(missing_ok=True)
     warm_up()
