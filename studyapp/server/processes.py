@@ -6,6 +6,7 @@ import socket
 import sys
 import time
 from collections.abc import Callable
+from importlib import import_module
 from threading import Thread
 
 from django.core.handlers.wsgi import WSGIHandler
@@ -66,4 +67,5 @@ def _load_site() -> WSGIHandler:
     stop_with_parent()  # A worker that outlived a killed server would keep its port.
     from studyapp.wsgi import application
 
+    import_module("studyapp.server.warming").start()  # It needs Django, which is now set up.
     return application

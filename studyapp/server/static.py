@@ -1,13 +1,32 @@
 """Hashed, compressed copies of the static files, made again only when a source changes."""
 
 import hashlib
+import re
 import shutil
 from pathlib import Path
+from typing import Any
 
 from django.contrib.staticfiles import finders
 from django.contrib.staticfiles.management.commands import collectstatic
 from django.core.management import call_command
 from whitenoise.storage import CompressedManifestStaticFilesStorage
+
+_IMPORT = re.compile(r'^@import url\("([\w-]+\.css)"\);$', re.MULTILINE)
+
+
+class JoiningStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]
+    """Puts into each stylesheet those that it imports, which saves a first visit a round trip."""
+
+    def post_process(self, paths: dict[str, Any], **options: Any) -> Any:
+        for name, (source, path) in paths.items():
+            if name.startswith("css/"):
+                Path(self.path(name)).write_text(_joined(Path(source.path(path))), "utf-8")
+                paths[name] = self, name
+        return super().post_process(paths, **options)
+
+
+def _joined(sheet: Path) -> str:
+    return _IMPORT.sub(lambda part: _joined(sheet.with_name(part[1])), sheet.read_text("utf-8"))
 
 
 def collect(folder: Path) -> None:
@@ -19,13 +38,13 @@ def collect(folder: Path) -> None:
     stamp.unlink(missing_ok=True)
     shutil.rmtree(folder, ignore_errors=True)
     command = collectstatic.Command()
-    command.storage = CompressedManifestStaticFilesStorage(location=folder)
+    command.storage = JoiningStorage(location=folder)
     call_command(command, interactive=False, verbosity=0)
     stamp.write_text(sources)
 
 
 def fingerprint() -> str:
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(Path(__file__).read_bytes())
     for finder in finders.get_finders():
         for name, storage in sorted(finder.list([]), key=lambda found: found[0]):
             digest.update(name.encode() + b"\0" + Path(storage.path(name)).read_bytes())

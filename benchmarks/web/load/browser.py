@@ -37,7 +37,9 @@ class Browser:
     def post(self, address: str, data: Mapping[str, object], *, htmx: bool = True) -> str:
         headers = {"Content-Type": "application/x-www-form-urlencoded"}
         headers["X-CSRFToken"] = self.cookies.get("csrftoken", "")
-        return self._load(address, urlencode(data), headers | ({"HX-Request": "true"} if htmx else {}))
+        return self._load(
+            address, urlencode(data), headers | ({"HX-Request": "true"} if htmx else {})
+        )
 
     def form(self, action: str) -> tuple[str, dict[str, str]] | None:
         """The address and hidden fields of the page's first form whose address fits the pattern."""

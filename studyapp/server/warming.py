@@ -1,0 +1,69 @@
+"""Filling a new web worker's caches between requests, so that its first visitors do not wait."""
+
+import gc
+import logging
+from collections.abc import Callable, Iterator
+from functools import partial
+from threading import Event, Thread
+
+from django.conf import settings
+from django.core.signals import request_finished, request_started
+from django.db import DatabaseError, connections
+from django.template.loader import get_template, render_to_string
+
+from engine.calculations import NAMES
+from engine.pages.labs import catalogue, shelf
+from engine.pages.labs.demo import LABS
+from engine.pages.views import example_page
+from flashcards.decks.access import visible_cards
+from flashcards.study.days import zones
+
+MOST_CARDS = 300  # Fewer than the caches of demos and card text hold.
+# The parts of templates/ that learners meet all the time.
+TEMPLATES = ("study", "cards", "worked", "figures", "practice", "quizzes", "courses")
+
+logger = logging.getLogger(__name__)
+_idle = Event()
+
+
+def start() -> None:
+    _settle()
+    _idle.set()
+    request_started.connect(lambda **_: _idle.clear(), weak=False)
+    request_finished.connect(lambda **_: _idle.set(), weak=False)
+    Thread(target=warm, args=(_idle.wait,), daemon=True).start()
+
+
+def warm(before_each: Callable[[], object]) -> None:
+    try:
+        for job in jobs():
+            before_each()
+            job()
+    except DatabaseError as error:
+        logger.warning("A web worker could not read the cards ahead of time: %s", error)
+    finally:
+        connections.close_all()
+    _settle()
+
+
+def jobs() -> Iterator[Callable[[], object]]:
+    """Each is short, since a request that arrives meanwhile shares the interpreter with it."""
+    yield zones
+    folder = settings.TEMPLATES[0]["DIRS"][0]  # type: ignore[index]
+    for part in TEMPLATES:
+        for path in (folder / part).glob("*.html"):
+            yield partial(get_template, f"{part}/{path.name}")
+    for name in NAMES:
+        yield partial(example_page, name, "")
+    # On a new site the labs' examples are still being trained, in a process meant for that.
+    stocked = shelf.is_stocked(catalogue.stock_folder())
+    for card in visible_cards(None)[:MOST_CARDS]:
+        if stocked or not any(p["calculation"] in LABS for p in card.demo.get("panels", ())):
+            for side in ("question", "answer"):
+                yield partial(render_to_string, f"cards/{side}.html", {"card": card})
+
+
+def _settle() -> None:
+    """Keep what is loaded out of full collections, each of which would stall a request."""
+    gc.collect()
+    gc.freeze()
