@@ -24,7 +24,9 @@ def run(quick: bool) -> dict[str, Any]:
         try:
             call_command("migrate", verbosity=0)
             call_command("load_decks", verbosity=0)
-            modules = [import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__)]
+            # The load comes last, since it leaves a large database.
+            names = sorted((each.name for each in iter_modules(__path__)), key="load".__eq__)
+            modules = [import_module(f"{__name__}.{name}") for name in names]
             rows = [row for each in modules if hasattr(each, "rows") for row in each.rows(quick)]
         finally:
             connections.close_all()

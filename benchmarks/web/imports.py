@@ -19,7 +19,7 @@ from flashcards.exchange.models import Upload
 Cards = list[tuple[str, str]]
 
 
-def _cards(count: int) -> Cards:
+def simulated_cards(count: int) -> Cards:
     answer = "It weighs how often word {0} follows <s>,\nover the whole corpus."
     return [
         (
@@ -69,10 +69,10 @@ def rows(quick: bool) -> Iterator[Row]:
     client = visitor(user)
     for suffix, write in WRITERS.items():
         name = f"simulated.{suffix}"
-        _import(client, name, write(_cards(1)))  # Loads the code.
+        _import(client, name, write(simulated_cards(1)))  # Loads the code.
         user.private_decks.all().delete()
         for count in (30, 300) if quick else (2_000, 20_000):
-            data = write(_cards(count))
+            data = write(simulated_cards(count))
             preview, first = _import(client, name, data)
             _, again = _import(client, name, data)
             user.private_decks.all().delete()

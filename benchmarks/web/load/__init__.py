@@ -9,7 +9,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from benchmarks.web.harness import Row
-from benchmarks.web.load import hall, population, reviews, servers
+from benchmarks.web.load import commands, exam, hall, pages, population, reviews, servers
 from benchmarks.web.load.browser import Browser
 from benchmarks.web.load.learner import Learner, sessions_for
 
@@ -33,33 +33,48 @@ def rows(quick: bool) -> Iterator[Row]:
     sizes = QUICK if quick else FULL
     course, users = population.enrol("hall", sizes.learners, sizes.ratings_each)
     _, veterans = population.enrol("veteran", population.HISTORIES, 10 * sizes.ratings_each)
+    quiz = exam.set_quiz(course)
     cookies = sessions_for([*users, *veterans])
-    reviewers, novices = users[:REVIEWERS], users[REVIEWERS : REVIEWERS + len(veterans)]
+    # Only the quiz and the hall share learners, and neither changes what the other finds.
+    trainer, *others = users
+    reviewers, novices = others[:REVIEWERS], others[REVIEWERS : REVIEWERS + len(veterans)]
     seated = users[-sizes.hall :]
 
     @contextmanager
-    def present(server: servers.Server, some: Sequence[User]) -> Iterator[list[Learner]]:
+    def present(some: Sequence[User], *, signed_in: bool = True) -> Iterator[list[Learner]]:
         with ExitStack() as stack:
-            browsers = (stack.enter_context(Browser(server.port, cookies[u.pk])) for u in some)
+            jars = [cookies[user.pk] if signed_in else {} for user in some]
+            browsers = [stack.enter_context(Browser(server.port, jar)) for jar in jars]
             yield [Learner(u.pk, b, Random(u.pk)) for u, b in zip(some, browsers, strict=True)]
 
     copy = reviews.copy_for_stock()
-    with servers.stock() as server, present(server, reviewers) as learners:
+    with servers.stock() as server, present(reviewers) as learners:
         theirs = reviews.throughput("runserver, stock SQLite", learners, sizes.review_seconds, copy)
+    copy.unlink()
     yield theirs
-    with servers.ours() as server:
+    with servers.ours() as server, present([trainer]) as (experimenter,):
         server.settle()
-        with present(server, reviewers) as learners:
+        with present(reviewers) as learners:
             database = settings.DATABASES["default"]["NAME"]
             ours = reviews.throughput("serve", learners, sizes.review_seconds, database)
         if ours["errors"] or ours["lost"] or ours["logged_unacknowledged"]:
             raise RuntimeError(f"The server failed or miscounted reviews: {ours}")
         yield ours | {"ratio": round(ours["per_second"] / theirs["per_second"], 2)}
 
-        with present(server, novices) as few, present(server, veterans) as many:
+        with present(novices) as few, present(veterans) as many:
             groups = {sizes.ratings_each: few, 10 * sizes.ratings_each: many}
             yield from reviews.by_history(groups, sizes.history_rounds)
-        with present(server, seated) as learners, present(server, users[:1]) as (trainer,):
-            with hall.lab_training(trainer.browser):
-                yield from hall.hall(server, learners, sizes.hall_actions)
-                yield from hall.memory(server)
+        with present(seated) as learners, hall.lab_training(experimenter.browser):
+            yield from hall.hall(server, learners, sizes.hall_actions)
+            yield from hall.memory(server)
+        with present(seated, signed_in=False) as learners:
+            yield from exam.sit(
+                quiz, [(u, x.browser) for u, x in zip(seated, learners, strict=True)]
+            )
+        yield from pages.weights(experimenter.browser)
+
+    yield commands.started(f"serve, {sizes.learners:,} learners", server)
+    yield commands.calculate()
+    if not quick:
+        yield from commands.rows(course.slug, words=100_000, cards=20_000)
+        yield from pages.every_page(course, trainer)

@@ -5,11 +5,12 @@ import re
 from collections.abc import Mapping
 from html import unescape
 from http.client import HTTPConnection, HTTPException
+from time import monotonic
 from typing import Self
 from urllib.parse import urlencode
 
 LOOPBACK = "127.0.0.1"
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS, IDLE_SECONDS = 60, 10
 _HIDDEN = re.compile(r'<input type="hidden" name="([^"]+)" value="([^"]*)"')
 
 
@@ -24,6 +25,8 @@ class Browser:
         self.connection = HTTPConnection(LOOPBACK, port, timeout=PATIENCE_SECONDS)
         self.cookies = dict(cookies or {})
         self.address = self.page = ""
+        self.used_at = 0.0
+        self.bytes_sent, self.immutable = 0, False
 
     def __enter__(self) -> Self:
         return self
@@ -59,6 +62,10 @@ class Browser:
         headers["Accept-Encoding"] = "gzip"
         headers["Cookie"] = "; ".join(map("=".join, self.cookies.items()))
         try:
+            # The server closes idle connections, which a real browser would notice.
+            if self.connection.sock and monotonic() - self.used_at > IDLE_SECONDS:
+                self.connection.close()
+            self.used_at = monotonic()
             # Bytes go out in one packet with the headers.
             sent = None if body is None else body.encode()
             self.connection.request("GET" if body is None else "POST", address, sent, headers)
@@ -75,5 +82,7 @@ class Browser:
         if response.status != 200:
             raise Failure(f"status {response.status}")
         packed = response.headers["Content-Encoding"] == "gzip"
-        self.page = (gzip.decompress(content) if packed else content).decode()
+        self.page = (gzip.decompress(content) if packed else content).decode(errors="replace")
+        self.bytes_sent = len(content)
+        self.immutable = "immutable" in response.headers.get("Cache-Control", "")
         return self.page

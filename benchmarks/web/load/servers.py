@@ -39,7 +39,7 @@ class Server:
         deadline, before = time.monotonic() + SECONDS_TO_START, -1.0
         while time.monotonic() < deadline:
             used = cpu_seconds(self.family())
-            if abs(used - before) < 0.04:
+            if abs(used - before) < 0.03:
                 return
             before = used
             time.sleep(0.2)
@@ -51,6 +51,14 @@ def cpu_seconds(processes: list[psutil.Process]) -> float:
         with suppress(psutil.NoSuchProcess):
             total += sum(each.cpu_times()[:2])
     return total
+
+
+def environment(settings: dict[str, str]) -> dict[str, str]:
+    """Python keeps its bytecode, as it does for an installed site, whatever the shell says."""
+    found = os.environ | settings
+    if found.pop("PYTHONDONTWRITEBYTECODE", None):
+        found["PYTHONPYCACHEPREFIX"] = os.environ["STUDYAPP_DATA_DIR"] + "/bytecode"
+    return found
 
 
 @contextmanager
@@ -77,7 +85,7 @@ def _running(command: list[str], settings: dict[str, str], log: int | None) -> I
     began = time.perf_counter()
     process = subprocess.Popen(
         [*STUDYAPP, *(word.format(port=port) for word in command)],
-        env=os.environ | settings,
+        env=environment(settings),
         stdout=subprocess.DEVNULL,
         stderr=log,
     )
