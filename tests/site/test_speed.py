@@ -1,0 +1,47 @@
+import json
+
+from django.template.loader import render_to_string
+
+from engine.pages import views
+from engine.pages.demos import render_panel
+from flashcards.courses.models import Corpus, Course, Membership
+from studyapp.server import static, warming
+from tests.study.helpers import make_deck
+
+
+def test_the_collected_stylesheet_holds_every_part_and_still_finds_its_font(tmp_path, settings):
+    static.collect(folder := tmp_path / "static")
+    hashed = json.loads((folder / "staticfiles.json").read_text())["paths"]
+    joined = (folder / hashed["css/site.css"]).read_text("utf-8")
+    assert "@import" not in joined
+    for part in ("base", "working", "quizzes"):
+        assert (settings.STATICFILES_DIRS[0] / f"css/{part}.css").read_text("utf-8") in joined
+    assert f"../{hashed['fonts/latinmodern-math.woff2']}" in joined
+
+
+def test_warming_leaves_no_demo_or_example_for_the_first_visitor_to_work(client, db):
+    card = make_deck()[0]
+    card.demo = {"panels": [{"calculation": "ppmi", "inputs": {"example": "fruit"}}]}
+    card.save()
+    render_panel.cache_clear()
+    views.example_page.cache_clear()
+    for job in warming.jobs():
+        job()
+    worked = render_panel.cache_info().misses, views.example_page.cache_info().misses
+    assert "data-step" in render_to_string("cards/answer.html", {"card": card})
+    assert client.get("/worked/rnn/").status_code == 200
+    assert (render_panel.cache_info().misses, views.example_page.cache_info().misses) == worked
+
+
+def test_an_example_page_shows_each_visitor_only_their_own_courses_texts(
+    client, student, outsider, django_assert_max_num_queries
+):
+    course = Course.objects.create(slug="nlp", title="NLP")
+    Membership.objects.create(course=course, user=student)
+    Corpus.objects.create(course=course, title="Our seminar text", text="a b c")
+    for user in (student, outsider, student):
+        client.force_login(user)
+        with django_assert_max_num_queries(4):
+            page = client.get("/worked/ppmi/").content.decode()
+        assert ("Our seminar text" in page) == (user == student)
+        assert user.username in page
