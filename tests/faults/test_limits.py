@@ -87,8 +87,9 @@ def test_a_worked_page_takes_its_longest_text(member, name):
 
 @pytest.mark.parametrize("name", having("table"))
 def test_a_worked_page_takes_its_largest_table(member, name):
+    cells = table(MOST_CELLS // 100, 100).replace("w0", "</s>", 1).replace("w0", "<s>")
     needs = {"sentence": {"sentence": "w1 w2 w3"}, "sampling": {"start": "w1"}}.get(name, {})
-    largest = worked(member, name, {"table": table(MOST_CELLS // 100, 100)} | needs)
+    largest = worked(member, name, {"table": cells} | needs)
     assert "data-step" in largest.text, complaint(largest)
     past = worked(member, name, {"table": table(MOST_CELLS // 100 + 1, 100)})
     assert f"{MOST_CELLS:,}" in complaint(past)

@@ -3,17 +3,36 @@
 import json
 import sqlite3
 from contextlib import closing
+from weakref import WeakSet
 from zipfile import ZipFile
 
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import CommandError
+from django.db import connections
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 
 from flashcards.decks.models import Card, Deck
 from studyapp.backup import archive
 from tests.site.populate import RELEASES, printed, tables
 
 pytestmark = pytest.mark.django_db(transaction=True)
+opened = WeakSet()
+
+
+@receiver(connection_created)
+def _note(connection, **_):
+    opened.add(connection)
+
+
+@pytest.fixture(autouse=True)
+def _no_other_connection():
+    """Other tests' threads leave theirs open, which `restore` would take for a running server."""
+    for other in set(opened) - {connections["default"]}:
+        if other.connection:
+            other.connection.close()
+            other.connection = None
 
 
 @pytest.fixture(autouse=True)
