@@ -1,6 +1,7 @@
 """Every address of the site, by the package that serves it."""
 
 from django.contrib import admin
+from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import include, path
 
 from studyapp.accounts.views import AdminSignIn
@@ -8,6 +9,12 @@ from studyapp.health import healthz
 
 admin.site.site_header = admin.site.site_title = "Workings"
 admin.site.index_title = "Admin"
+
+
+def no_shortcut(request: HttpRequest, **_: str) -> HttpResponse:
+    """The admin's own would tell any member of staff the address of any private deck or card."""
+    raise Http404
+
 
 handler500 = "studyapp.errors.server_error"
 urlpatterns = [
@@ -22,6 +29,7 @@ urlpatterns = [
     path("", include("engine.pages.urls")),
     path("accounts/", include("studyapp.accounts.urls")),
     path("admin/login/", AdminSignIn.as_view()),
+    path("admin/r/<path:content_type_id>/<path:object_id>/", no_shortcut),
     path("admin/", admin.site.urls),
     path("healthz", healthz),
 ]

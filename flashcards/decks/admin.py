@@ -40,6 +40,12 @@ class PreviewAdmin(admin.ModelAdmin[Row]):
         decks = editable_decks(request.user) if self.has_add_permission(request) else public
         return super().get_queryset(request).filter(**{f"{self.deck_lookup}__in": decks})
 
+    def get_view_on_site_url(self, obj: Row | None = None) -> str | None:
+        if not isinstance(obj, Card | Deck):
+            return None
+        # After a refused form, `obj` holds the id that was typed.
+        return type(obj).objects.get(pk=obj.pk).get_absolute_url()
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         """Instructors hold no Django permissions: the queryset says which rows are theirs."""
         if "may_author" not in vars(request):

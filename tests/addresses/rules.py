@@ -163,7 +163,7 @@ ADMIN = [
     both("/admin/decks/", INSTRUCTORS),
     both("/admin/no-such-page/", NOBODY),
     both("/admin/autocomplete/?app_label=decks&model_name=deck&field_name=owner", NOBODY),
-    both("/admin/r/{card_type}/{public_card}/", ALL_STAFF),
+    both("/admin/r/{card_type}/{private_card}/", NOBODY),
     *authoring("/admin/decks/deck/", "{course_deck}"),
     *authoring("/admin/decks/card/", "{course_card}"),
     *authoring("/admin/quizzes/question/", "{question}"),
