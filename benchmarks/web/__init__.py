@@ -5,6 +5,7 @@ row with `harness.measure`. A row's `ratio` is reported under the name of its ta
 """
 
 import os
+from collections.abc import Iterator
 from importlib import import_module
 from pkgutil import iter_modules
 from tempfile import TemporaryDirectory
@@ -14,20 +15,40 @@ import django
 from django.core.management import call_command
 from django.db import connections
 
+from benchmarks.web import servers
+
+# These show the labs' examples, so they wait for them. The load leaves a large database behind.
+LAST = ("cards", "labs", "reviews", "load")
+
 
 def run(quick: bool) -> dict[str, Any]:
     with TemporaryDirectory(prefix="workings-benchmark-") as folder:
         # Never time, or write to, a real site's data.
         os.environ.pop("DATABASE_URL", None)
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As under `serve`.
         os.environ.update(STUDYAPP_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="studyapp.settings")
         django.setup()
         try:
             call_command("migrate", verbosity=0)
             call_command("load_decks", verbosity=0)
-            # The load comes last, since it leaves a large database.
-            names = sorted((each.name for each in iter_modules(__path__)), key="load".__eq__)
-            modules = [import_module(f"{__name__}.{name}") for name in names]
-            rows = [row for each in modules if hasattr(each, "rows") for row in each.rows(quick)]
+            rows = list(_rows(quick))
         finally:
             connections.close_all()
     return {"ratios": {row["table"]: row["ratio"] for row in rows if "ratio" in row}, "rows": rows}
+
+
+def _rows(quick: bool) -> Iterator[dict[str, Any]]:
+    with servers.prepare() as preparing:
+        if not quick:  # A quick run has no time to wait, and shares the machine with it.
+            preparing.wait()
+        for each in iter_modules(__path__):
+            if each.name not in LAST:
+                yield from _rows_of(each.name, quick)
+    for name in LAST:
+        yield from _rows_of(name, quick)
+
+
+def _rows_of(name: str, quick: bool) -> Iterator[dict[str, Any]]:
+    module = import_module(f"{__name__}.{name}")
+    if hasattr(module, "rows"):
+        yield from module.rows(quick)

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 
 from benchmarks.web.harness import Row, measure, visitor
 from engine.pages import tasks
-from engine.pages.labs import catalogue, limits, shelf
+from engine.pages.labs import catalogue, limits
 from engine.pages.models import Run
 
 
@@ -25,7 +25,6 @@ def simulated_text(words: int) -> str:
 
 def rows(quick: bool) -> Iterator[Row]:
     client, repeats = visitor(User.objects.create_user("experimenter")), 3 if quick else 20
-    shelf.stock_up(catalogue.stock_folder())
     for name in catalogue.LABS:
         yield measure("labs", name, partial(client.get, f"/labs/{name}/"), repeats)
     seeds = count(1)

@@ -8,9 +8,10 @@ from random import Random
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from benchmarks.web import servers
+from benchmarks.web.browser import Browser
 from benchmarks.web.harness import Row
-from benchmarks.web.load import commands, exam, hall, pages, population, reviews, servers
-from benchmarks.web.load.browser import Browser
+from benchmarks.web.load import commands, exam, hall, pages, population, reviews
 from benchmarks.web.load.learner import Learner, sessions_for
 
 

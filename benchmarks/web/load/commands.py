@@ -6,9 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from benchmarks.web import servers
 from benchmarks.web.harness import Row
 from benchmarks.web.imports import WRITERS, simulated_cards
-from benchmarks.web.load import servers
 from benchmarks.web.worked import zipf_text
 
 TABLE = "commands"

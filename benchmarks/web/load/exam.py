@@ -11,8 +11,8 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils import timezone
 
+from benchmarks.web.browser import Browser, Failure
 from benchmarks.web.harness import Row
-from benchmarks.web.load.browser import Browser, Failure
 from benchmarks.web.load.crowd import Record, all_at_once, spread
 from benchmarks.web.load.population import PASSWORD
 from flashcards.courses.models import Assignment, AssignmentItem, Course

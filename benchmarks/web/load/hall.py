@@ -4,12 +4,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from benchmarks.web.browser import Browser, Failure
 from benchmarks.web.harness import Row
 from benchmarks.web.labs import simulated_text
-from benchmarks.web.load.browser import Browser, Failure
 from benchmarks.web.load.crowd import Record, all_at_once
 from benchmarks.web.load.learner import Learner
-from benchmarks.web.load.servers import Server, cpu_seconds
+from benchmarks.web.servers import Server, cpu_seconds
 from engine.pages.models import Run
 
 SECONDS_APART = 2

@@ -12,7 +12,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import transaction
 from django.utils.crypto import get_random_string
 
-from benchmarks.web.load.browser import Browser, Failure
+from benchmarks.web.browser import Browser, Failure
 from engine.calculations import NAMES, calculation
 from flashcards.practice.models import Support
 from flashcards.study.scheduling import RATINGS

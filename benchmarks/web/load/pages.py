@@ -8,8 +8,8 @@ from urllib.parse import urljoin
 from django.contrib.auth.models import User
 from django.urls import URLPattern, URLResolver, get_resolver
 
+from benchmarks.web.browser import Browser
 from benchmarks.web.harness import Row, measure, visitor
-from benchmarks.web.load.browser import Browser
 from flashcards.courses.models import Course
 
 WEIGHED = (

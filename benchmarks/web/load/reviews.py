@@ -11,8 +11,8 @@ from time import perf_counter
 from django.conf import settings
 from django.db import connection
 
+from benchmarks.web.browser import Failure
 from benchmarks.web.harness import Row
-from benchmarks.web.load.browser import Failure
 from benchmarks.web.load.crowd import Record, all_at_once, spread
 from benchmarks.web.load.learner import Learner
 from flashcards.study.models import Event

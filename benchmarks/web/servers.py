@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from benchmarks.web.load.browser import LOOPBACK, Browser, Failure
+from benchmarks.web.browser import LOOPBACK, Browser, Failure
 
 STUDYAPP = [sys.executable, "-c", "from studyapp.cli import main; main()"]
 SECONDS_TO_START = 120
@@ -59,6 +59,17 @@ def environment(settings: dict[str, str]) -> dict[str, str]:
     if found.pop("PYTHONDONTWRITEBYTECODE", None):
         found["PYTHONPYCACHEPREFIX"] = os.environ["STUDYAPP_DATA_DIR"] + "/bytecode"
     return found
+
+
+def prepare() -> subprocess.Popen[bytes]:
+    """Begin what a site does once in its life: collecting files and training the labs' examples."""
+    script = (
+        "from django.conf import settings; from engine.pages.labs import catalogue, shelf; "
+        "from studyapp.server import static; static.collect(settings.DATA_DIR / 'static'); "
+        "shelf.stock_up(catalogue.stock_folder())"
+    )
+    command = [*STUDYAPP, "shell", "--no-imports", "--command", script]
+    return subprocess.Popen(command, env=environment({}))
 
 
 @contextmanager
