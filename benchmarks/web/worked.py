@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def rows(quick: bool) -> Iterator[Row]:
         send = partial(client.get, f"/worked/{each.name}/")
         yield measure("worked pages", each.name, send, 3 if quick else 30)
 
-    def paste(name: str, text: str) -> object:
+    def paste(name: str, text: str) -> Any:
         response = client.post(
             f"/worked/{name}/", {"text": f"{text} new{next(turn)}"}, headers=HTMX
         )

@@ -73,7 +73,7 @@ class Scope:
 
     def card(self, card_id: int | None) -> Card:
         """The card to show, with its deck, or 404."""
-        for card in _card(self.among, card_id):
+        for card in _card(self.among, card_id or 0):
             return card
         raise Http404
 
@@ -94,7 +94,7 @@ class Scope:
 
 
 @prepared
-def _card(cards: Cards, card_id: int | None) -> QuerySet[Card]:
+def _card(cards: Cards, card_id: int) -> QuerySet[Card]:
     unread = ("loaded", "search_text", "wrong", "tags", "deck__loaded", "deck__description")
     chosen = cards.all().filter(pk=card_id).order_by().select_related("deck").defer(*unread)
     return with_taught(chosen, cards.sight.user_id)

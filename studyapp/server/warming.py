@@ -2,7 +2,8 @@
 
 import gc
 import logging
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from threading import Event, Thread
 
@@ -16,9 +17,11 @@ from engine.pages.labs import catalogue, shelf
 from engine.pages.labs.demo import LABS
 from engine.pages.views import example_page
 from flashcards.decks.access import visible_cards
+from flashcards.decks.models import Card
 from flashcards.study.days import zones
 
 MOST_CARDS = 300  # Fewer than the caches of demos and card text hold.
+SECONDS_FOR_LABS = 300
 # The parts of templates/ that learners meet all the time.
 TEMPLATES = ("study", "cards", "worked", "figures", "practice", "quizzes", "courses")
 
@@ -31,13 +34,13 @@ def start() -> None:
     _idle.set()
     request_started.connect(lambda **_: _idle.clear(), weak=False)
     request_finished.connect(lambda **_: _idle.set(), weak=False)
-    Thread(target=warm, args=(_idle.wait,), daemon=True).start()
+    Thread(target=_warm, daemon=True).start()
 
 
-def warm(before_each: Callable[[], object]) -> None:
+def _warm() -> None:
     try:
         for job in jobs():
-            before_each()
+            _idle.wait()
             job()
     except DatabaseError as error:
         logger.warning("A web worker could not read the cards ahead of time: %s", error)
@@ -55,12 +58,25 @@ def jobs() -> Iterator[Callable[[], object]]:
             yield partial(get_template, f"{part}/{path.name}")
     for name in NAMES:
         yield partial(example_page, name, "")
-    # On a new site the labs' examples are still being trained, in a process meant for that.
-    stocked = shelf.is_stocked(catalogue.stock_folder())
-    for card in visible_cards(None)[:MOST_CARDS]:
-        if stocked or not any(p["calculation"] in LABS for p in card.demo.get("panels", ())):
-            for side in ("question", "answer"):
-                yield partial(render_to_string, f"cards/{side}.html", {"card": card})
+    cards = list(visible_cards(None)[:MOST_CARDS])
+    yield from _sides(card for card in cards if not _shows_a_lab(card))
+    if with_labs := [card for card in cards if _shows_a_lab(card)]:
+        # On a new site the labs' examples are still being trained, in a process meant for that.
+        for _ in range(SECONDS_FOR_LABS):
+            if shelf.is_stocked(catalogue.stock_folder()):
+                yield from _sides(with_labs)
+                break
+            yield partial(time.sleep, 1)
+
+
+def _shows_a_lab(card: Card) -> bool:
+    return any(panel["calculation"] in LABS for panel in card.demo.get("panels", ()))
+
+
+def _sides(cards: Iterable[Card]) -> Iterator[Callable[[], object]]:
+    for card in cards:
+        for side in ("question", "answer"):
+            yield partial(render_to_string, f"cards/{side}.html", {"card": card})
 
 
 def _settle() -> None:

@@ -26,7 +26,7 @@ class Sizes:
 
 
 FULL = Sizes(1000, 1000, review_seconds=10, history_rounds=60, hall=300, hall_actions=30)
-QUICK = Sizes(100, 200, review_seconds=1.5, history_rounds=8, hall=40, hall_actions=1)
+QUICK = Sizes(100, 200, review_seconds=1.5, history_rounds=8, hall=30, hall_actions=2)
 REVIEWERS = 50
 
 
@@ -36,7 +36,6 @@ def rows(quick: bool) -> Iterator[Row]:
     _, veterans = population.enrol("veteran", population.HISTORIES, 10 * sizes.ratings_each)
     quiz = exam.set_quiz(course)
     cookies = sessions_for([*users, *veterans])
-    # Only the quiz and the hall share learners, and neither changes what the other finds.
     trainer, *others = users
     reviewers, novices = others[:REVIEWERS], others[REVIEWERS : REVIEWERS + len(veterans)]
     seated = users[-sizes.hall :]

@@ -65,7 +65,7 @@ def _study(learner: Learner, ratings: int, now: datetime, rng: Random) -> None:
 
 def _copy(model: type[Event | Schedule], source: User, users: Sequence[User]) -> None:
     table, quote = model._meta.db_table, connection.ops.quote_name
-    names = [field.column for field in model._meta.fields if field.name not in ("id", "user")]
+    names = [field.attname for field in model._meta.fields if field.name not in ("id", "user")]
     columns = ", ".join(map(quote, names))
     with connection.cursor() as cursor:
         cursor.executemany(

@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
@@ -56,7 +57,7 @@ def throughput(name: str, learners: Sequence[Learner], seconds: float, database:
     }
 
 
-def _query(database: Path, sql: str, *values: object) -> list[tuple[object, ...]]:
+def _query(database: Path, sql: str, *values: object) -> list[Any]:
     with closing(sqlite3.connect(database, timeout=30)) as opened:
         return opened.execute(sql, values).fetchall()
 
@@ -82,7 +83,7 @@ def _review_once(learner: Learner, record: Record) -> None:
         record.seconds[last].append(perf_counter() - began)
 
 
-def by_history(groups: dict[int, Sequence[Learner]], rounds: int) -> Iterator[Row]:
+def by_history(groups: Mapping[int, Sequence[Learner]], rounds: int) -> Iterator[Row]:
     """One review at a time, taking the groups in turn. They are keyed by ratings in each log."""
     records = {ratings: Record() for ratings in groups}
     for _ in range(rounds):
