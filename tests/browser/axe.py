@@ -3,6 +3,8 @@
 from axe_playwright_python.base import AXE_SCRIPT
 
 PHONE = {"width": 360, "height": 740}
+# Of the rules that axe runs by default (WCAG A and AA, and best practice), those that read colours.
+COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 
 # Playwright evaluates through the debugger, so the page keeps its Content-Security-Policy.
 RUN = """async (options) => {
@@ -19,7 +21,7 @@ def faults(page):
         page.evaluate(AXE_SCRIPT)
     found = []
     # The dark scheme changes nothing but colours, so only their rules need a second run.
-    for scheme, options in [("dark", {"runOnly": ["cat.color"]}), ("light", {})]:
+    for scheme, options in [("dark", {"runOnly": COLOUR_RULES}), ("light", {})]:
         page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
         found += [f"{scheme}: {line}" for line in page.evaluate(RUN, options)]
     if (excess := page.evaluate(OVERFLOW)) > 0:
