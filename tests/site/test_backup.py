@@ -28,7 +28,7 @@ def _note(connection, **_):
 
 @pytest.fixture(autouse=True)
 def _no_other_connection():
-    """Other tests' threads leave theirs open, which `restore` would take for a running server."""
+    """Under Playwright's event loop Django opens a second, which `restore` takes for a server's."""
     for other in set(opened) - {connections["default"]}:
         if other.connection:
             other.connection.close()
