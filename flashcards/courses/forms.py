@@ -21,7 +21,6 @@ from flashcards.courses.models import (
 from flashcards.courses.roster_file import MAX_ROSTER, Roster, read_roster
 from flashcards.decks.access import visible_decks
 from flashcards.decks.editing.fields import TextField, refuse_bad_tex
-from flashcards.decks.models import Deck
 from flashcards.decks.slugs import claim_slug
 from flashcards.exchange.formats import check_size
 from flashcards.study.days import zone_named
@@ -66,7 +65,8 @@ class NewCourseForm(CourseForm):
         visible_decks(None),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="You can copy these to adapt them, or add your own, afterwards.",
+        help_text="Your students study these each day. You can give them release dates, adapt them "
+        "or add your own afterwards.",
     )
 
     def create(self) -> Course:
@@ -174,9 +174,11 @@ class ReleaseForm(forms.ModelForm[CourseDeck]):
             del self.fields["draft"]
 
     def save(self, commit: bool = True) -> CourseDeck:
+        use = super().save(commit)
         if "draft" in self.fields:
-            Deck.objects.filter(pk=self.instance.deck_id).update(draft=self.cleaned_data["draft"])
-        return super().save(commit)
+            use.deck.draft = self.cleaned_data["draft"]
+            use.deck.save(update_fields=["draft"])
+        return use
 
 
 class NewDeckForm(forms.Form):

@@ -119,6 +119,8 @@ class CourseDeck(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="course_decks")
     deck = models.ForeignKey(Deck, models.CASCADE, related_name="uses")
     released_at = models.DateTimeField(null=True, blank=True)  # None: from the start.
+    # The public deck that this one was copied from, until the copy stops being a draft.
+    replaces = models.ForeignKey(Deck, models.SET_NULL, null=True, editable=False, related_name="+")
 
     class Meta:
         ordering = ["deck__position", "deck_id"]
@@ -129,9 +131,16 @@ class CourseDeck(models.Model):
 
 
 def use_own_deck(instance: Deck, **_: object) -> None:
-    """However a deck comes to belong to a course, that course uses it."""
-    if instance.course_id:
-        CourseDeck.objects.get_or_create(course_id=instance.course_id, deck=instance)
+    """However a deck comes to belong to a course, that course uses it.
+
+    A finished copy takes its original's place, or the class would study each card twice.
+    """
+    if not instance.course_id:
+        return
+    use, _made = CourseDeck.objects.get_or_create(course_id=instance.course_id, deck=instance)
+    if use.replaces_id and not instance.draft:
+        CourseDeck.objects.filter(course=use.course_id, deck=use.replaces_id).delete()
+        instance.uses.update(replaces=None)
 
 
 class Corpus(models.Model):

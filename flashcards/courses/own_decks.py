@@ -29,6 +29,8 @@ def new_deck(course: Course, title: str, description: str = "") -> Deck:
 def copy_deck(deck: Deck, course: Course, *, with_hidden_questions: bool) -> Deck:
     """The copy follows no file, so an update to the original leaves it alone."""
     copy = new_deck(course, f"{deck.title[:190]} (adapted)", deck.description)
+    if original := course.course_decks.filter(deck=deck, deck__course=None).first():
+        copy.uses.update(replaces=deck, released_at=original.released_at)
     questions = deck.questions.filter(retired=False)
     if not with_hidden_questions:
         questions = practice_questions().filter(deck=deck)

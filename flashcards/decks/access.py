@@ -48,11 +48,22 @@ class Sight(NamedTuple):
             allowed |= self._in_courses()
         return Deck.objects.filter(allowed, retired=False)
 
-    def _in_courses(self) -> Q:
+    def studied_decks(self) -> QuerySet[Deck]:
+        """Those studied without being asked for. A member's courses choose among the public."""
+        if not self.has_account:
+            return self.decks()
+        uses = self._released().filter(Q(deck__course=None) | Q(course=F("deck__course")))
+        in_no_course = ~Exists(Membership.objects.filter(user=self.user_id))
+        shared = Q(pk__in=uses.values("deck")) | Q(in_no_course, course=None)
+        allowed = Q(owner=self.user_id) | Q(shared, owner=None, draft=False)
+        return Deck.objects.filter(allowed, retired=False)
+
+    def _released(self) -> QuerySet[CourseDeck]:
         released = Q(released_at=None) | Q(released_at__lte=self.now)
-        uses = CourseDeck.objects.filter(
-            released, course__memberships__user=self.user_id, course=F("deck__course")
-        )
+        return CourseDeck.objects.filter(released, course__memberships__user=self.user_id)
+
+    def _in_courses(self) -> Q:
+        uses = self._released().filter(course=F("deck__course"))
         allowed = Q(pk__in=uses.values("deck"), draft=False)
         if self.is_staff:
             places = Membership.objects.filter(user=self.user_id).exclude(role=Role.STUDENT)
@@ -61,9 +72,10 @@ class Sight(NamedTuple):
                 allowed |= Q(~Exists(places.filter(as_student=True)), owner=None, course=None)
         return allowed
 
-    def cards(self) -> QuerySet[Card]:
-        """The cards of those decks, in course order."""
-        cards = Card.objects.filter(deck__in=self.decks(), retired=False)
+    def cards(self, *, studied: bool = False) -> QuerySet[Card]:
+        """The cards of the decks that are seen, or only of those studied, in course order."""
+        decks = self.studied_decks() if studied else self.decks()
+        cards = Card.objects.filter(deck__in=decks, retired=False)
         return cards.order_by("deck__position", "deck_id", "position", "pk")
 
 

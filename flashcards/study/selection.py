@@ -19,14 +19,14 @@ def set_aside(today: date) -> Q:
 
 
 class Cards(NamedTuple):
-    """All that someone may see, or those of one deck or topic."""
+    """All that someone studies, or those of one topic, or of any one deck that they may see."""
 
     sight: Sight
     deck_id: int | None = None
     topic: str = ""
 
     def all(self) -> QuerySet[Card]:
-        cards = self.sight.cards()
+        cards = self.sight.cards(studied=not self.deck_id)
         if self.deck_id:
             cards = cards.filter(deck=self.deck_id)
         return cards.filter(topic=self.topic) if self.topic else cards

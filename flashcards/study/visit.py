@@ -38,7 +38,7 @@ def _learner(user_id: int) -> QuerySet[Learner]:
 
 
 def whole_queue(request: HttpRequest, now: datetime) -> Queue:
-    """The visitor's queue of every card that they may see."""
+    """The visitor's queue of every card that they study."""
     return Queue(learner_of(request), Cards(Sight.of(request.user)), now)
 
 

@@ -8,6 +8,7 @@ from flashcards.courses.own_decks import new_deck
 from flashcards.decks.access import visible_decks
 from flashcards.decks.models import Card, Deck
 from flashcards.practice.quizzes.models import Attempt
+from flashcards.study.models import Schedule
 from tests.courses.cast import SUM, address, assign, enrol, released_deck, sit, taught
 from tests.quizzes.samples import begin, write
 
@@ -116,3 +117,46 @@ def test_a_course_can_be_deleted_only_while_it_has_no_students(staff, course, pu
     pupil.delete()
     assert "Deleted Nlp" in staff.post(url, {"delete": ""}, follow=True).text
     assert not Deck.objects.exists()
+
+
+def daily_decks(client):
+    return [row["deck"].slug for row in client.get("/").context["decks"]]
+
+
+def test_a_member_studies_the_course_s_released_decks_and_their_own(client, course, pupil, public):
+    Card.objects.create(deck=Deck.objects.create(slug="mine", owner=pupil.user), slug="mine")
+    client.force_login(pupil.user)
+    assert daily_decks(client) == ["mine"]
+    course.course_decks.create(deck=public, released_at=timezone.now() + timedelta(days=1))
+    assert daily_decks(client) == ["mine"]
+    course.course_decks.update(released_at=timezone.now())
+    assert daily_decks(client) == ["week-2", "mine"]
+    course.course_decks.all().delete()
+    pupil.delete()
+    assert daily_decks(client) == ["week-2", "mine"]
+
+
+def test_a_public_deck_outside_the_course_is_studied_and_quizzed_on_request(client, pupil, public):
+    public.cards.update(wrong=[{"text": "No", "why": ""}])
+    card = public.cards.get()
+    client.force_login(pupil.user)
+    assert "Ask?" not in client.get("/study/").text
+    assert "Ask?" in client.get("/study/?deck=week-2").text
+    Schedule.objects.create(user=pupil.user, card=card, suspended=True)
+    assert "Ask?" in client.get("/study/set-aside/").text
+    for scope, made in (("", 0), ("deck:week-2", 1)):
+        client.post("/quizzes/start/", {"mode": "quick", "size": 5, "scope": scope})
+        assert Attempt.objects.count() == made
+
+
+def test_a_finished_copy_takes_the_place_of_its_original(staff, client, course, pupil, public):
+    course.course_decks.create(deck=public)
+    staff.post(address(course, "decks/"), {"copy": public.pk})
+    copy = course.own_decks.get()
+    client.force_login(pupil.user)
+    assert daily_decks(client) == ["week-2"]
+    staff.post(address(course, "decks/"), {"release": copy.pk})
+    assert daily_decks(client) == [copy.slug]
+    staff.post(address(course, "decks/"), {"use": public.pk})
+    staff.post(address(course, "decks/"), {"release": copy.pk})
+    assert daily_decks(client) == ["week-2", copy.slug]

@@ -21,7 +21,7 @@ def decks(request: HttpRequest, member: Membership) -> HttpResponse:
     """Each button is named for what it does, and holds the id of its deck."""
     course, sent = member.course, request.POST
     size = Count("deck__cards", filter=Q(deck__cards__retired=False))
-    uses = course.course_decks.filter(deck__retired=False).select_related("deck")
+    uses = course.course_decks.filter(deck__retired=False).select_related("deck", "replaces")
     releases = [
         ReleaseForm(
             sent if sent.get("release") == str(use.deck_id) else None,

@@ -44,7 +44,8 @@ def _joined(card_ids: list[int]) -> str:
 
 def _topics(request: HttpRequest, scope: Scope) -> HttpResponse:
     rows = (
-        scope.cards.values("deck__slug", "deck__title", "topic")
+        scope.among.sight.cards()
+        .values("deck__slug", "deck__title", "topic")
         .annotate(cards=Count("pk"), first=Min("position"))
         .order_by("deck__position", "deck_id", "first", "topic")
     )

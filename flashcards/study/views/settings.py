@@ -37,7 +37,9 @@ def settings(request: HttpRequest) -> HttpResponse:
 @never_cache
 def cards_set_aside(request: HttpRequest) -> HttpResponse:
     queue = whole_queue(request, timezone.now())
-    schedules = queue.selection.card_schedules.filter(set_aside(queue.today))
+    schedules = queue.selection.own.filter(
+        set_aside(queue.today), card__in=queue.among.sight.cards()
+    )
     schedules = schedules.select_related("card__deck")
     page = Paginator(schedules.order_by("card"), CARDS_PER_PAGE).get_page(request.GET.get("page"))
     return render(request, "study/set_aside.html", {"page": page})

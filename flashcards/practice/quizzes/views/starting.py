@@ -17,6 +17,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from engine.pages.visitors import keeps_work
+from flashcards.decks.access import Sight
 from flashcards.practice.quizzes.attempts import Terms, close_expired, start_attempt
 from flashcards.practice.quizzes.choosing import Pool, missed, still_missed
 from flashcards.practice.quizzes.items import Item
@@ -39,16 +40,19 @@ class QuickForm(forms.Form):
         label="Questions", min_value=1, max_value=MAX_SIZE, initial=QUICK_SIZE
     )
 
-    def offer(self, sizes: Counter[tuple[str, str, str]]) -> None:
+    def offer(self, sizes: Counter[tuple[str, str, str]], studied: set[str]) -> None:
+        """Any deck can be chosen. "Everything" and the topics keep to the `studied` slugs."""
+        self.studied = studied
         decks = {f"deck:{slug}": title for slug, title, _ in sizes}
-        topics = {f"topic:{topic}": topic for _, _, topic in sizes if topic}
+        topics = {f"topic:{topic}": topic for slug, _, topic in sizes if topic and slug in studied}
         self.titles = decks | topics
         field: Any = self.fields["scope"]
         field.choices = {"": "Everything", "Topics": topics, "Decks": decks}
 
     def chosen(self) -> Q:
         sort, _, name = self.cleaned_data["scope"].partition(":")
-        return {"": Q(), "deck": Q(deck__slug=name), "topic": Q(topic=name)}[sort]
+        usual = Q(deck__slug__in=self.studied)
+        return {"": usual, "deck": Q(deck__slug=name), "topic": usual & Q(topic=name)}[sort]
 
 
 class MockForm(QuickForm):
@@ -59,6 +63,7 @@ class MockForm(QuickForm):
 def _forms(request: HttpRequest, pool: Pool) -> dict[str, QuickForm]:
     """Both forms. The one that was sent is bound, and `?topic=` or `?deck=` presets them."""
     sizes = pool.sizes()
+    studied = set(Sight.of(request.user).studied_decks().values_list("slug", flat=True))
     preset = next(
         (f"{sort}:{request.GET[sort]}" for sort in ("topic", "deck") if sort in request.GET), ""
     )
@@ -66,7 +71,7 @@ def _forms(request: HttpRequest, pool: Pool) -> dict[str, QuickForm]:
     for mode, form in (("quick", QuickForm), ("mock", MockForm)):
         data = request.POST if request.POST.get("mode") == mode else None
         made[mode] = form(data, auto_id=f"{mode}-%s", initial={"scope": preset})
-        made[mode].offer(sizes)
+        made[mode].offer(sizes, studied)
     return made
 
 
