@@ -6,6 +6,8 @@ from benchmarks.marking.trials import Tally, simulate
 from engine.calculations import NAMES
 
 PROBLEMS, QUICK_PROBLEMS = 500, 20
+# Not the tests' seed, on which the marker was tuned.
+SEED = 1
 TABLES = {
     "right learners (%)": {
         "rejected": "rejected",
@@ -33,7 +35,8 @@ TABLES = {
 
 def run(quick: bool) -> dict[str, Any]:
     problems = QUICK_PROBLEMS if quick else PROBLEMS
-    return report({name: simulate(name, problems) for name in NAMES}) | {"problems": problems}
+    tallies = {name: simulate(name, problems, SEED) for name in NAMES}
+    return report(tallies) | {"problems": problems}
 
 
 def report(tallies: dict[str, Tally]) -> dict[str, Any]:

@@ -140,7 +140,7 @@ def _typed(chosen: Calculation, data: QueryDict) -> dict[str, str]:
 
 def _results(form: InputsForm, typed: Mapping[str, str]) -> dict[str, Any]:
     if sheet := form.sheet:
-        onward = [(i, offer) for i, offer in enumerate(sheet.onward) if offer.calculation in NAMES]
+        onward = list(enumerate(sheet.onward))
         working = Working(sheet, sheet.steps, live=True).render(sheet.parts)
         return {"sheet": sheet, "headline": headline(sheet), "working": working, "onward": onward}
     problems = [
