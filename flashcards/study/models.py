@@ -80,7 +80,8 @@ class Event(AboutItem):
     class Meta(AboutItem.Meta):
         indexes = [
             models.Index(fields=["user", "day", "id"], name="event_by_day"),
-            models.Index(fields=["card", "user", "skill"], name="event_by_item"),
+            # With the action in it, a class's ratings are counted without reading the table.
+            models.Index(fields=["card", "user", "skill", "action"], name="event_by_item"),
         ]
 
     def __str__(self) -> str:

@@ -24,6 +24,10 @@ class JoiningStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc
                 paths[name] = self, name
         return super().post_process(paths, **options)
 
+    def compress_files(self, paths: set[str]) -> Any:
+        """Pages link only to the hashed copies, and compressing is most of a first start."""
+        return super().compress_files(paths - self.hashed_files.keys())
+
 
 def _joined(sheet: Path) -> str:
     return _IMPORT.sub(lambda part: _joined(sheet.with_name(part[1])), sheet.read_text("utf-8"))

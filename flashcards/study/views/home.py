@@ -1,5 +1,7 @@
 """The front page."""
 
+from typing import Any
+
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -9,19 +11,20 @@ from django.views.decorators.http import require_safe
 
 from flashcards.decks.access import visible_decks
 from flashcards.decks.models import Card
+from flashcards.prepared import prepared
 from flashcards.study.models import Schedule
+from flashcards.study.selection import Selection
 from flashcards.study.visit import whole_queue
+
+Counts = QuerySet[Any, Any]
 
 
 @require_safe
 @never_cache
 def home(request: HttpRequest) -> HttpResponse:
     queue = whole_queue(request, timezone.now())
-    cards = _count_by(queue.cards, "deck")
-    started = _count_by(
-        queue.selection.card_schedules.filter(first_day__isnull=False), "card__deck"
-    )
-    due = _count_by(queue.selection.due, "card__deck")
+    chosen = queue.selection
+    cards, started, due = (dict(count(chosen)) for count in (_cards, _started, _due))
     decks = [
         {
             "deck": deck,
@@ -35,5 +38,20 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "home.html", {"queue": queue, "decks": decks, "begun": bool(started)})
 
 
-def _count_by(rows: QuerySet[Card] | QuerySet[Schedule], deck: str) -> dict[int, int]:
-    return dict(rows.order_by().values_list(deck).annotate(Count("pk")))
+@prepared
+def _cards(chosen: Selection) -> Counts:
+    return _count_by(chosen.cards.all(), "deck")
+
+
+@prepared
+def _started(chosen: Selection) -> Counts:
+    return _count_by(chosen.card_schedules.filter(first_day__isnull=False), "card__deck")
+
+
+@prepared
+def _due(chosen: Selection) -> Counts:
+    return _count_by(chosen.due, "card__deck")
+
+
+def _count_by(rows: QuerySet[Card] | QuerySet[Schedule], deck: str) -> Counts:
+    return rows.order_by().values_list(deck).annotate(Count("pk"))
