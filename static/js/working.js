@@ -53,13 +53,6 @@
       const stop = table.querySelector(".chosen button") ?? table.querySelector("button");
       for (const button of table.querySelectorAll("button")) button.tabIndex = button === stop ? 0 : -1;
     }
-    const overflowing = [...document.querySelectorAll(".scroll")].filter((s) => s.scrollWidth > s.clientWidth);
-    for (const scroller of overflowing) {
-      scroller.tabIndex = 0;
-      const chosen = scroller.querySelector(".chosen");
-      const beyond = chosen?.getBoundingClientRect().right - scroller.getBoundingClientRect().right;
-      if (beyond > 0) scroller.scrollLeft += beyond + 8;
-    }
     for (const field of document.querySelectorAll("#inputs .field")) {
       const control = field.querySelector("input, select, textarea");
       const problem = field.querySelector(".errorlist");
@@ -70,7 +63,6 @@
     }
   }
   prepare();
-  document.fonts.ready.then(prepare);
   document.addEventListener("htmx:afterSettle", prepare);
   document.addEventListener("toggle", prepare, { capture: true });
 

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from engine.pages.demos import Panel, render_panel
 from flashcards.decks import markup
-from flashcards.decks.access import Sight
+from flashcards.decks.access import Sight, may_edit
 from flashcards.decks.models import Card
 from flashcards.prepared import prepared
 
@@ -16,6 +16,7 @@ MAX_EXPLAINED = 30
 register = template.Library()
 register.filter("markdown", markup.render)
 register.filter("markdown_line", markup.render_line)
+register.filter("may_edit", may_edit)
 
 
 @register.simple_tag

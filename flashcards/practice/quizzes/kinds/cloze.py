@@ -22,6 +22,8 @@ from flashcards.practice.quizzes.kinds.wording import plain, same
 _OPENING = re.compile(r"\{\{c\d+::", re.IGNORECASE)
 _TOKEN = re.compile(r"\\.|[{}]", re.DOTALL)
 _MARKUP = re.compile(r"\\[()\[\]]|^[*`]+|[*`]+$")
+# A gap's blank once its text is HTML, unless it is inside a tag. Code keeps the backslashes.
+BLANK = re.compile(r"(?:\\?_){2}\((\d+)\)(?:\\?_){2}(?![^<]*>)")
 
 
 @dataclass(frozen=True)
