@@ -42,9 +42,9 @@ markCurrentLink();
 document.addEventListener("htmx:afterSwap", (event) => {
   markCurrentLink();
   event.target.querySelector("[data-focus]")?.focus({ preventScroll: true });
-  // A data-look link names the place that the swap has changed.
-  const link = event.target.querySelector("a[data-look]");
-  if (link) document.getElementById(link.hash.slice(1))?.scrollIntoView({ block: "nearest" });
+  // A data-look element is the place that the swap has changed, or a link to it.
+  const look = event.target.querySelector("[data-look]");
+  (look?.hash ? document.getElementById(look.hash.slice(1)) : look)?.scrollIntoView({ block: "nearest" });
   restoreDrafts();
 });
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from flashcards.decks.models import Deck
 from flashcards.practice.quizzes.attempts import close_expired
-from flashcards.practice.quizzes.kinds import Numeric, Option
+from flashcards.practice.quizzes.kinds import Cloze, Numeric, Option
 from flashcards.practice.quizzes.models import Attempt, Mode
 from tests.quizzes.samples import SAMPLES, begin, write
 
@@ -80,5 +80,20 @@ def test_enter_saves_but_does_not_hand_in_without_javascript(open_page, sign_in,
     page.get_by_label("Your answer").fill("4")
     page.keyboard.press("Enter")
     expect(page.locator("#quiz-answered")).to_have_text("1")
+    page.get_by_role("button", name="Finish").click()
+    expect(page.locator("main")).to_contain_text("You scored 1 of 1")
+
+
+def test_gaps_are_filled_where_they_stand_unless_they_are_in_a_formula(page, sign_in, student):
+    cloze = Cloze(r"A {{c1::bigram}} opens with `{{c2::<s>}}`, and \(n={{c3::2}}\).")
+    question = write(Deck.objects.create(title="Gaps", slug="gaps"), cloze)
+    sign_in(page, student)
+    page.goto(begin(student, [question], timezone.now()).get_absolute_url())
+    expect(page.locator(".quiz-text input")).to_have_count(2)
+    for number, text in enumerate(["bigram", "<s>", "2"], 1):
+        page.get_by_role("textbox", name=f"Gap {number}").fill(text)
+    expect(page.locator("#quiz-status")).to_have_text("Saved")
+    page.reload()
+    expect(page.get_by_role("textbox", name="Gap 2")).to_have_value("<s>")
     page.get_by_role("button", name="Finish").click()
     expect(page.locator("main")).to_contain_text("You scored 1 of 1")

@@ -78,3 +78,14 @@ def test_my_own_working_is_checked_and_survives_a_slip_in_the_inputs(page):
     expect(page.get_by_label("Compare with chance")).to_have_value("3.035")
     page.get_by_role("button", name="Show the working").click()
     expect(result(page, "ppmi")).to_have_text("4.379")
+
+
+def test_a_table_too_wide_for_a_phone_shows_which_way_it_goes_on(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/worked/ppmi/?table=,first,second,third,fourth,fifth,sixth%0Aword,1,2,3,4,5,6")
+    table = page.locator(".figure .scroll").first
+    expect(table).to_have_class("scroll more-right")
+    table.evaluate("table => table.scrollTo(1000, 0)")
+    expect(table).to_have_class("scroll more-left")
+    page.set_viewport_size({"width": 1280, "height": 700})
+    expect(table).to_have_class("scroll")

@@ -2,6 +2,7 @@ from datetime import timedelta
 from fractions import Fraction
 
 import pytest
+from django.utils.html import strip_tags
 from django.utils import timezone
 
 from engine.calculations.problems import Drawn
@@ -37,7 +38,8 @@ def test_every_kind_is_sat_without_javascript_and_no_key_comes_early(sit, client
     for secret in ("SECRET", "0.30", "data-step", "Right"):
         assert secret not in page + send(client, attempt, raws, "save/", check="1").text
     assert "SECRET" not in send(client, attempt, {}, check="1").text
-    assert "P(I|&lt;s&gt;)" in page and 'value="&lt;/S&gt;."' in page and "log_2" not in page
+    assert "P(I|&lt;s&gt;)" in page and 'value="&lt;/S&gt;."' in page
+    assert "log_2" not in strip_tags(page) and r'aria-label="\log_2 x"' in page
     review = send(client, attempt, {}, finish="").text
     assert "8 of 8" in review and "SECRET" in review and "&amp;lt;" not in review
 
