@@ -82,7 +82,8 @@ def test_my_own_working_is_checked_and_survives_a_slip_in_the_inputs(page):
 
 def test_a_table_too_wide_for_a_phone_shows_which_way_it_goes_on(page):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto("/worked/ppmi/?table=,first,second,third,fourth,fifth,sixth%0Aword,1,2,3,4,5,6")
+    counts = ",first,second,third,fourth,fifth,sixth,seventh%0Atea,1,2,3,4,5,6,7"
+    page.goto(f"/worked/ppmi/?table={counts}&word=tea&context=first")
     table = page.locator(".figure .scroll").first
     expect(table).to_have_class("scroll more-right")
     table.evaluate("table => table.scrollTo(1000, 0)")

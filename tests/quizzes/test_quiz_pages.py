@@ -2,8 +2,8 @@ from datetime import timedelta
 from fractions import Fraction
 
 import pytest
-from django.utils.html import strip_tags
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from engine.calculations.problems import Drawn
 from engine.sheet.numbers import retype
