@@ -37,8 +37,7 @@ def describe(source: Source) -> Described:
         return Described(f"problem:{source}", "Problem", calculation(source).title)
     if isinstance(source, Card):
         return Described(f"card:{source.pk}", "Card", source.question)
-    kind = source.kind
-    return Described(f"question:{source.pk}", kind.title, kind.text or str(source))
+    return Described(f"question:{source.pk}", source.kind.title, source.summary)
 
 
 def is_begun(assignment: Assignment) -> bool:

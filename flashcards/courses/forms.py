@@ -218,6 +218,10 @@ class AssignmentForm(forms.ModelForm[Assignment]):
             "solutions",
             "instructions",
         ]
+        help_texts = {
+            "solutions": "Shown at hand-in, they also give away the answers to a later attempt, "
+            "except for generated problems."
+        }
 
     def clean(self) -> None:
         super().clean()

@@ -25,6 +25,7 @@ from flashcards.practice.quizzes.models import Answer, Question
 
 SERIES_PREFIX = "assignment:"
 INVITED_PREFIX = "invited:"  # Of a user who holds a place. No chosen username has a colon.
+SIMULATED_PREFIX = "simulated:"
 MOST_EXTRA_TIME = 300  # Per cent.
 # Extra time is a share of the time limit or, without one, of the opening hours up to this.
 LONGEST_SITTING = timedelta(days=1)

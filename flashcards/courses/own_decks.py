@@ -31,6 +31,8 @@ def copy_deck(deck: Deck, course: Course, *, with_hidden_questions: bool) -> Dec
     copy = new_deck(course, f"{deck.title[:190]} (adapted)", deck.description)
     if original := course.course_decks.filter(deck=deck, deck__course=None).first():
         copy.uses.update(replaces=deck, released_at=original.released_at)
+        copy.position = deck.position
+        copy.save(update_fields=["position"])
     questions = deck.questions.filter(retired=False)
     if not with_hidden_questions:
         questions = practice_questions().filter(deck=deck)

@@ -10,10 +10,12 @@ from django.shortcuts import get_object_or_404, render
 from django.template.defaultfilters import pluralize
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
+from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
 from engine.sheet.refusal import Refusal
 from flashcards.courses.access import Right, courses_of
+from flashcards.courses.building import is_begun
 from flashcards.decks.access import editable_decks, may_share
 from flashcards.decks.editing.forms import CardForm, DeckForm
 from flashcards.decks.markup import render_line
@@ -67,6 +69,28 @@ class PreviewAdmin(admin.ModelAdmin[Row]):
         deck: Any = getattr(obj, "deck", obj)
         is_private = deck is not None and deck.owner_id is not None
         return is_private and super().has_delete_permission(request, obj)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        """Without the three icons that Django puts beside a menu of decks."""
+        field: Any = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if db_field.is_relation:
+            field.widget = field.widget.widget
+        return field
+
+    def response_change(self, request: HttpRequest, obj: Row) -> HttpResponse:
+        """Whoever corrects a key expects marks to follow, so say that they wait for a regrade."""
+        if not isinstance(obj, Deck):
+            ours = courses_of(request.user, Right.MARK)
+            for item in obj.assigned.filter(assignment__course__in=ours):
+                if is_begun(assignment := item.assignment):
+                    place = [assignment.course.slug, assignment.pk, item.pk]
+                    note = 'Marks in {} stay as they are until you <a href="{}">regrade</a>.'
+                    link = reverse("courses:regrade", args=place)
+                    messages.warning(request, format_html(note, assignment, link))
+        return super().response_change(request, obj)
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(require_POST(self.preview))

@@ -1,19 +1,54 @@
+"""Accounts in the admin, without the parts of Django's that the site has no use for."""
+
+from typing import Any
+
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Group, Permission, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django_tasks_db import admin as _registers_task_results  # noqa: F401
+from django_tasks_db.models import DBTaskResult
 
 from engine.pages.visitors import GUEST_PREFIX
-from flashcards.courses.models import INVITED_PREFIX
+from flashcards.courses.models import INVITED_PREFIX, SIMULATED_PREFIX
 
-admin.site.unregister(User)
+# The only permissions that the site consults. Rights in a course come from its memberships.
+PERMISSIONS = r"^(add_course|(add|change|view)_(deck|card))$"
+
+admin.site.unregister([User, Group, DBTaskResult])
 
 
 @admin.register(User)
 class AccountAdmin(UserAdmin[User]):
-    """People with accounts. Guests and invitations are nameless, and would swamp the list."""
+    """People with accounts. Guests, invitations and simulated students would swamp the list."""
+
+    list_display = ("username", "email", "is_staff", "last_login")
+    list_filter = ("is_staff", "is_active")
+    readonly_fields = ("last_login", "date_joined")
+    filter_horizontal = ()
+    fieldsets = (
+        (None, {"fields": ("username", "password", "email", "last_login", "date_joined")}),
+        ("Rights", {"fields": ("is_active", "is_staff", "is_superuser", "user_permissions")}),
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        accounts = super().get_queryset(request).exclude(username__startswith=GUEST_PREFIX)
-        return accounts.exclude(username__startswith=INVITED_PREFIX)
+        accounts = super().get_queryset(request)
+        for prefix in (GUEST_PREFIX, INVITED_PREFIX, SIMULATED_PREFIX):
+            accounts = accounts.exclude(username__startswith=prefix)
+        return accounts
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return forms.ModelMultipleChoiceField(
+            Permission.objects.filter(codename__regex=PERMISSIONS).select_related("content_type"),
+            label="May also",
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+            help_text="Editing the public decks takes adding and changing both decks and cards.",
+        )
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would name everything that goes with an account, private decks included."""
+        _, counts, rights_needed, protected = super().get_deleted_objects(objs, request)
+        return [str(each) for each in objs], counts, rights_needed, protected

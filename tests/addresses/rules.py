@@ -174,10 +174,8 @@ ADMIN = [
         NOBODY,
         refusal="/admin/",
     ),
-    *superusers_only("/admin/auth/group/", "{group}"),
     *superusers_only("/admin/auth/user/", "{student}"),
     both("/admin/auth/user/{student}/password/", NOBODY),
-    *superusers_only("/admin/django_tasks_database/dbtaskresult/", "1"),
 ]
 
 RULES = [*LEARNING, *OWN_THINGS, *LABS, *SIGNING_IN, *COURSE, *ADMIN]

@@ -6,7 +6,7 @@
 import zlib
 from datetime import timedelta
 
-from django.contrib.auth.models import Group, Permission, User
+from django.contrib.auth.models import Permission, User
 from django.contrib.contenttypes.models import ContentType
 from django.utils import timezone
 
@@ -80,7 +80,7 @@ def build():
         users[role].user_permissions.add(Permission.objects.get(codename="add_course"))
     invited = enrolment.stand_in("")
     invited.save()
-    enrol(ours, invited)
+    enrol(ours, invited, name="Invited student")
     cards = _cards(ours, other, student, now)
     for card in ("public", "course", "private", "other"):
         for _ in range(3):
@@ -98,7 +98,6 @@ def build():
         "code": ours.join_code,
         "invitation": links.invitation(invited),
         "reset": links.reset(users["classmate"], users["instructor"]),
-        "group": Group.objects.create(name="Group").pk,
         "card_type": ContentType.objects.get_for_model(Card).pk,
     }
     return users, values
@@ -152,6 +151,7 @@ def _assignments(ours, other, student, cards, now):
         calculation="ppmi",
         inputs=INPUTS,
         at=elsewhere.answers.get().saved_at,
+        name="Wrong base",
         message="Secret other mistake",
         weight=1,
     )

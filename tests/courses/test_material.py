@@ -160,3 +160,23 @@ def test_a_finished_copy_takes_the_place_of_its_original(staff, client, course, 
     staff.post(address(course, "decks/"), {"use": public.pk})
     staff.post(address(course, "decks/"), {"release": copy.pk})
     assert daily_decks(client) == ["week-2", copy.slug]
+
+
+def test_deleting_an_account_names_none_of_its_private_decks(client, instructor, pupil):
+    Deck.objects.create(title="HIDDEN", slug="b", owner=pupil.user)
+    client.force_login(instructor)
+    address = f"/admin/auth/user/{pupil.user.pk}/delete/"
+    assert "HIDDEN" not in client.get(address).text
+    client.post(address, {"post": "yes"})
+    assert not Deck.objects.exists()
+
+
+def test_saving_a_question_that_has_been_answered_points_to_its_regrade(staff, course, pupil):
+    assignment = assign(course)
+    item = assignment.items.get()
+    sent = {"deck": item.question.deck_id, "kind": "numeric", "text": "?", "options-0-text": "5"}
+    change = f"/admin/quizzes/question/{item.question_id}/change/"
+    link = address(course, f"assignments/{assignment.pk}/regrade/{item.pk}/")
+    assert link not in staff.post(change, sent, follow=True).text
+    sit(pupil, assignment, "5")
+    assert link in staff.post(change, sent, follow=True).text

@@ -3,7 +3,9 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Permission
 
 from flashcards.decks.access import visible_cards
+from flashcards.decks.editing.demo import PanelForm
 from flashcards.decks.models import Card, Deck
+from flashcards.decks.records import PanelRecord
 from tests.decks.admin_forms import change_address, shown, submit
 from tests.decks.samples import DECK, load, revised
 
@@ -122,3 +124,13 @@ def test_private_decks_stay_out_of_the_admin(client, card, student):
         assert "Sample deck" not in html
         assert "Weighting" not in html
     assert client.post(f"{CARDS}{card.pk}/preview/").status_code == 404
+
+
+def test_a_demo_s_other_sources_are_folded_away_unless_they_hold_something():
+    def in_view(**inputs):
+        panel = PanelForm("panel", PanelRecord("ppmi", inputs), (), bound=False)
+        return {field.name for field in panel.fields_by_use()[0]} & {"text", "table", "window"}
+
+    assert in_view(table="a b\nx 1 2") == {"table"}
+    assert in_view(text="a b a") == {"text", "window"}
+    assert in_view(text="a b a", table="a b\nx 1 2") >= {"text", "table"}

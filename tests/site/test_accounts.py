@@ -149,7 +149,8 @@ def test_signing_out_takes_a_post(client, student):
     assert not get_user(client).is_authenticated
 
 
-def test_the_admin_lists_no_guests(client, guest, instructor, student):
+def test_the_admin_lists_no_guests_or_simulated_students(client, guest, instructor, student):
+    type(student).objects.create_user("simulated:001")
     client.force_login(instructor)
     listed = client.get("/admin/auth/user/").context["cl"].result_list
     assert set(listed) == {instructor, student}

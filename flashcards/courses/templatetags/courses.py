@@ -60,5 +60,4 @@ def taught_courses(context: template.Context) -> dict[str, Any]:
     return {
         "courses": courses.annotate(size=size).order_by("title", "pk"),
         "may_create": may_create_courses(user),
-        "user": user,
     }

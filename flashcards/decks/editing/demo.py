@@ -62,6 +62,19 @@ class PanelForm(forms.Form):
                 *choices.items(),
             ]
 
+    def fields_by_use(self) -> tuple[list[forms.BoundField], list[forms.BoundField]]:
+        """The inputs that go with the source in use, and the empty ones of other sources."""
+        if self.inputs is None:
+            return [], []
+        chosen = self.inputs.calculation
+        typed = {field.name: field.value() or "" for field in self.inputs}
+        source = next(iter(chosen.sources_in(typed) or chosen.sources), "")
+        wanted = {*regular(chosen, typed), *self.inputs.errors}
+        wanted |= {name for name in typed if chosen.applies(name, source)}
+        wanted -= set(chosen.sources) - {source, *chosen.sources_in(typed), *self.inputs.errors}
+        fields = list(self.inputs)
+        return [f for f in fields if f.name in wanted], [f for f in fields if f.name not in wanted]
+
     def clean(self) -> None:
         if self.inputs is None or not self.inputs.is_valid() or self.errors:
             return

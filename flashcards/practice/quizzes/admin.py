@@ -51,7 +51,7 @@ class QuestionAdmin(PreviewAdmin[Any]):
 
     @admin.display(description="Question")
     def summary(self, question: Question) -> str:
-        return question.name or render_line(question.kind.text) or str(question)
+        return question.name or render_line(question.summary)
 
     @admin.display(description="Kind")
     def kind_title(self, question: Question) -> str:

@@ -100,6 +100,10 @@ class KeyForm(forms.Form):
         ]
 
 
+class _Solved(Asked):
+    name = "solved"  # It shares a page with the question, whose ids it must not repeat.
+
+
 class QuestionForm(forms.ModelForm[Question]):
     """Only the parts that the chosen kind uses are read."""
 
@@ -196,10 +200,12 @@ class QuestionForm(forms.ModelForm[Question]):
         if last and not last.retired and last.content == self.instance.content:
             self.add_error("text", f"This is already in the deck, as “{last}”.")
 
-    def preview(self) -> Asked | None:
+    def preview(self) -> tuple[Asked, Asked] | None:
+        """The question to answer, and the same again for its solution."""
         if self.written is None:
             return None
-        return Asked(Answer(position=1, points=1, shown=to_stored(self.written.deal(Random(0)))))
+        answer = Answer(position=1, points=1, shown=to_stored(self.written.deal(Random(0))))
+        return Asked(answer), _Solved(answer)
 
     def messages(self) -> list[str]:
         found = [message.removeprefix("Kind: ") for message in messages_of(self)]

@@ -9,8 +9,9 @@ from django.db import models
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 
+from engine.calculations import calculation
 from flashcards.decks.models import Card, Deck
-from flashcards.practice.quizzes.kinds import Kind, from_stored
+from flashcards.practice.quizzes.kinds import Generated, Kind, from_stored
 
 # An answer's share of its points, for queries.
 MARK = Coalesce("override", "credit")
@@ -47,6 +48,13 @@ class Question(models.Model):
 
     def __str__(self) -> str:
         return self.name or f"Question {self.pk}"
+
+    @property
+    def summary(self) -> str:
+        """Markdown that tells staff which question this is. A generated one may have no text."""
+        if self.kind.text or self.name or not isinstance(self.kind, Generated):
+            return self.kind.text or str(self)
+        return calculation(self.kind.calculation).title
 
     @property
     def kind(self) -> Kind:

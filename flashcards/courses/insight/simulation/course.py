@@ -14,7 +14,7 @@ from flashcards.courses.insight.models import Flag
 from flashcards.courses.insight.simulation.problems import Stock, practise
 from flashcards.courses.insight.simulation.quizzes import Quiz, card_difficulty
 from flashcards.courses.insight.simulation.student import Student, Term
-from flashcards.courses.models import Course, CourseDeck, Membership, Role
+from flashcards.courses.models import SIMULATED_PREFIX, Course, CourseDeck, Membership, Role
 from flashcards.decks.models import Card, Deck
 from flashcards.practice.quizzes.models import Attempt
 from flashcards.study.models import Event, Learner, Schedule
@@ -22,7 +22,6 @@ from flashcards.study.queue import skills_in
 
 SLUG = "demo"
 # No chosen username can hold a colon, so these are never anyone's real account.
-PREFIX = "simulated:"
 TERM_DAYS, TEACHING_DAYS = 56, 42
 QUIZ_DAYS = (18, 32, 53)
 MOST_PROBLEMS = 6
@@ -55,7 +54,9 @@ def simulate(
 
 def remove_class() -> None:
     """In short transactions, so that a running site is not kept waiting."""
-    simulated = User.objects.filter(username__startswith=PREFIX).values_list("pk", flat=True)
+    simulated = User.objects.filter(username__startswith=SIMULATED_PREFIX).values_list(
+        "pk", flat=True
+    )
     while batch := list(simulated[:DELETED_AT_ONCE]):
         User.objects.filter(pk__in=batch).delete()
 
@@ -93,7 +94,7 @@ class _Simulation:
 
     @transaction.atomic
     def add_student(self, number: int, label: str) -> None:
-        user = User.objects.create_user(PREFIX + label)
+        user = User.objects.create_user(SIMULATED_PREFIX + label)
         Membership.objects.create(
             course=self.course,
             user=user,
