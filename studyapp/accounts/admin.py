@@ -7,7 +7,7 @@ from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, Permission, User
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django_tasks_db import admin as _registers_task_results  # noqa: F401
 from django_tasks_db.models import DBTaskResult
 
@@ -18,6 +18,11 @@ from flashcards.courses.models import INVITED_PREFIX, SIMULATED_PREFIX
 PERMISSIONS = r"^(add_course|(add|change|view)_(deck|card))$"
 
 admin.site.unregister([User, Group, DBTaskResult])
+
+
+class PermissionsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Permission) -> str:
+        return f"{obj.name.removeprefix('Can ').capitalize()}s"
 
 
 @admin.register(User)
@@ -39,9 +44,12 @@ class AccountAdmin(UserAdmin[User]):
             accounts = accounts.exclude(username__startswith=prefix)
         return accounts
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "Accounts"})
+
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        return forms.ModelMultipleChoiceField(
-            Permission.objects.filter(codename__regex=PERMISSIONS).select_related("content_type"),
+        return PermissionsField(
+            Permission.objects.filter(codename__regex=PERMISSIONS),
             label="May also",
             required=False,
             widget=forms.CheckboxSelectMultiple,

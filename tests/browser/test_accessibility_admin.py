@@ -1,0 +1,56 @@
+"""Every kind of page that staff see, at a phone's width, light and dark."""
+
+import pytest
+
+from tests.addresses.site import build
+from tests.browser.axe import PHONE, faults
+
+COURSE = """ people/ people/new/ people/{member}/ people/import/ decks/ corpora/ settings/ grades/
+assignments/new/ assignments/{assignment}/ assignments/{unpublished}/ assignments/{unpublished}/add/
+assignments/{assignment}/attempts/ assignments/{assignment}/log/ attempts/{attempt}/
+assignments/{assignment}/regrade/{item}/ flags/ flags/{flag}/ insight/ insight/mastery/
+insight/cards/ insight/behind/ insight/questions/{assignment}/ ../other/insight/mistakes/"""
+SITE = """ new-course/ instructors/ decks/ decks/deck/ decks/deck/{course_deck}/change/
+decks/card/?q=public decks/card/{public_card}/change/ decks/card/{public_card}/history/
+quizzes/question/ quizzes/question/{question}/change/ auth/user/ auth/user/add/
+auth/user/{student}/change/ auth/user/{student}/password/ auth/user/{student}/delete/
+password_change/"""
+
+
+@pytest.fixture
+def values(transactional_db):
+    return build()[1]
+
+
+@pytest.fixture
+def page(open_page, sign_in, values, django_user_model):
+    page = open_page(viewport=PHONE)
+    sign_in(page, django_user_model.objects.create_superuser("owner"))
+    return page
+
+
+def audit(page, prefix, rests, values):
+    found = []
+    for rest in ["", *rests.split()]:
+        assert page.goto(prefix + rest.format(**values)).ok, rest
+        found += faults(page)
+    return found
+
+
+def test_the_pages_of_a_course_are_accessible(page, values):
+    found = audit(page, "/admin/course/ours/", COURSE, values)
+    page.goto("/admin/course/ours/people/import/")
+    page.get_by_label("Or paste its rows").fill("ID,Name\n1,Student One\n1,Student Two")
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_text("1 to add").wait_for()
+    found += faults(page)
+    assert not found, "\n".join(found)
+
+
+def test_the_rest_of_the_admin_is_accessible(page, values):
+    found = audit(page, "/admin/", SITE, values)
+    page.goto("/admin/decks/card/add/")
+    page.get_by_role("button", name="Save", exact=True).click()
+    page.locator(".errorlist").first.wait_for()
+    found += faults(page)
+    assert not found, "\n".join(found)
