@@ -47,6 +47,8 @@ class Found:
     """The ids that were made from an item's words, because the file gave none."""
     carries: set[str] | None = field(default_factory=lambda: {"question", "answer"})
     """The card fields that the file speaks for. None is all of them, and the deck's too."""
+    is_titled: bool = True
+    """Otherwise the title is only the file's name, which says little of which deck it is."""
     has_guids: bool = False
     """Whether its ids are unique beyond the file, and so can tell which deck it updates."""
     exported_from: str = ""

@@ -9,6 +9,7 @@ Words = tuple[str, str]  # An item's front and its back.
 
 ALIKE = 0.6
 MOST_COMPARED = 300
+TELLING_WORDS = 5
 
 
 def recognise(given: Mapping[str, Words], known: Mapping[str, Words]) -> dict[str, str]:
@@ -16,11 +17,15 @@ def recognise(given: Mapping[str, Words], known: Mapping[str, Words]) -> dict[st
 
     An item is the same if its front is, or if its back is and its front was only reworded. Its
     place in the file counts for nothing, so renumbering never moves progress to another card.
+
+    Different questions share short answers, as "Is PMI symmetric?" and "Is cosine symmetric?" do.
+    So a short back counts only in a file whose other fronts show that it has come before.
     """
     ids: dict[str, str] = {}
     passes: list[Callable[[Words], Hashable]] = [tuple, itemgetter(0), itemgetter(1)]
     for key in passes:
         taken = set(ids.values())
+        fewest = 1 if 3 * len(ids) >= len(given) else TELLING_WORDS
         free: dict[Hashable, deque[str]] = defaultdict(deque)
         for old, words in known.items():
             if old not in taken:
@@ -29,7 +34,8 @@ def recognise(given: Mapping[str, Words], known: Mapping[str, Words]) -> dict[st
             if new in ids or not (candidates := free.get(key(words))):
                 continue
             front = known[candidates[0]][0]
-            if front == words[0] or (len(candidates) == 1 and words[1] and _alike(front, words[0])):
+            is_telling = len(candidates) == 1 and len(words[1].split()) >= fewest
+            if front == words[0] or (is_telling and _alike(front, words[0])):
                 ids[new] = candidates.popleft()
     for new in given:
         if new not in ids:

@@ -16,7 +16,6 @@ from engine.sheet.refusal import Refusal
 from flashcards.decks.faults import card_faults
 from flashcards.decks.markup import tex_faults
 from flashcards.decks.merge import (
-    BATCH,
     Outcome,
     Plan,
     apply_merge,
@@ -24,9 +23,9 @@ from flashcards.decks.merge import (
     plan_merge,
     upsert,
 )
-from flashcards.decks.models import Card, Deck, next_position
+from flashcards.decks.models import Card, Deck
 from flashcards.decks.records import DeckRecord
-from flashcards.decks.slugs import deck_slug
+from flashcards.exchange.destination import deck_for, keep_as_edits
 from flashcards.exchange.found import Found, QuestionRecord, Remark, strings_in
 from flashcards.exchange.identity import Words, recognise
 from flashcards.exchange.limits import MAX_PRIVATE_CARDS, MAX_PRIVATE_MEDIA, MB
@@ -147,7 +146,7 @@ def plan_import(found: Found, owner: User | None = None, into: Deck | None = Non
     A plan goes stale, so plan again in the transaction that applies it.
     """
     if into is None and found.carries is not None:
-        into = _deck_for(found, owner)
+        into = deck_for(found, owner)
     ids = _ids(found, into)
     cards = tuple(
         card if ids[card.id] == card.id else replace(card, id=ids[card.id]) for card in found.cards
@@ -159,6 +158,7 @@ def plan_import(found: Found, owner: User | None = None, into: Deck | None = Non
         only = set()
         found.warn("the deck", "This package was exported from it, so only new cards are taken.")
     plan = plan_merge(record, owner=owner, into=into, only=only)
+    keep_as_edits(plan)
     entries = [
         Entry(given.id, found.places[given.id], change.card, change.outcome, change.conflicts)
         for given, change in zip(found.cards, plan.changes, strict=True)
@@ -175,29 +175,6 @@ def plan_import(found: Found, owner: User | None = None, into: Deck | None = Non
     if found.questions or is_whole:
         missing += [each for each in known.values() if each.loaded and not each.retired]
     return Import(found, plan, entries, missing)
-
-
-def _deck_for(found: Found, owner: User | None) -> Deck:
-    """The deck that already has the file's notes, or else its title, or else a new one."""
-    decks = Deck.objects.filter(owner=owner, course=None, retired=False)
-    if found.has_guids and found.exported_from:
-        if deck := decks.filter(slug=found.exported_from).first():
-            return deck
-    elif found.has_guids:
-        guids = [card.id for card in found.cards[:BATCH] if card.id not in found.unnamed]
-        if deck := decks.filter(loaded_cards__loaded_as__in=guids).first():
-            return deck
-    for deck in decks:
-        if found.title.casefold() in (
-            deck.loaded.get("title", "").casefold(),
-            deck.title.casefold(),
-        ):
-            return deck
-    fields = {"title": found.title, "description": found.description}
-    position = next_position(Deck.objects.all())
-    return Deck(
-        slug=deck_slug(found.title, owner), owner=owner, position=position, loaded=fields, **fields
-    )
 
 
 def _ids(found: Found, deck: Deck | None) -> dict[str, str]:
@@ -219,7 +196,7 @@ def _ids(found: Found, deck: Deck | None) -> dict[str, str]:
 def _words(fields: Mapping[str, Any]) -> Words:
     if "content" in fields:
         key = fields["content"] | {"text": fields.get("name")}
-        return fields["content"]["text"], json.dumps(key, sort_keys=True)
+        return fields["content"]["text"], json.dumps(key, sort_keys=True, separators=(",", ":"))
     return fields.get("question", ""), fields.get("answer", "")
 
 

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from flashcards.exchange.views import exports, imports
+from flashcards.exchange.views import exports, imports, questions
 
 app_name = "exchange"
 urlpatterns = [
@@ -9,6 +9,7 @@ urlpatterns = [
     path("decks/<slug:slug>/export/", exports.choices, name="export"),
     path("decks/<slug:slug>/export/<slug:format>/", exports.deck_file, name="file"),
     path("decks/<slug:slug>/sheet/", exports.sheet, name="sheet"),
+    path("decks/<slug:slug>/questions/", questions.listing, name="questions"),
     re_path(r"^media/(?P<name>[0-9a-f]{32}\.[a-z0-9]{3,4})$", exports.media_file, name="media"),
     path("moodle/", exports.variants, name="variants"),
     path("account/", exports.account, name="account"),

@@ -67,9 +67,9 @@ LEARNING = [
 
 OWN_THINGS = [
     *under("/", "new-deck/ import/", ACCOUNTS, ACCOUNTS),
-    *under("/decks/private/", "edit/ delete/ add/", STUDENT, STUDENT),
+    *under("/decks/private/", "edit/ delete/ add/ questions/", STUDENT, STUDENT),
     *under("/cards/private/", "edit/ delete/", STUDENT, STUDENT),
-    *under("/", "decks/course/edit/ cards/public/delete/", NOBODY),
+    *under("/", "decks/course/edit/ decks/course/questions/ cards/public/delete/", NOBODY),
     both("/import/{upload}/", STUDENT, refusal="/decks/"),
     *under("/decks/private/", "export/ export/toml/ sheet/", STUDENT),
     *under("/decks/course/", "export/toml/ export/csv/", MEMBERS),

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from flashcards.decks.models import Card
-from tests.exchange.helpers import SAMPLES
+from tests.exchange.helpers import SAMPLES, load, sample
 
 
 def test_a_package_is_previewed_with_its_picture_and_imported_with_chosen_demos(
@@ -48,3 +48,12 @@ def test_a_student_writes_a_card_with_a_demo_beside_its_preview(page, sign_in, s
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator("article .card-question")).to_contain_text("Is <s> seen")
     assert Card.objects.get().calculations == "|ppmi|"
+
+
+def test_a_student_deletes_an_imported_question(page, sign_in, student):
+    deck = load(sample("nlp-questions.gift"), student).deck
+    sign_in(page, student)
+    page.goto(deck.get_absolute_url())
+    page.get_by_role("link", name="See or delete them").click()
+    page.get_by_role("button", name="Delete").first.click()
+    expect(page.get_by_role("button", name="Bring it back")).to_be_visible()

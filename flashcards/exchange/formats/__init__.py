@@ -57,6 +57,7 @@ def read(data: bytes, name: str = "", options: Options = Options()) -> Found:
         first = "".join(f" At {each.where}: {each.reason}" for each in found.skipped[:1])
         raise Refusal(f"No cards or questions were found.{first}")
     found.has_guids &= not options.title
+    found.is_titled = bool(as_title(options.title) or found.title)
     found.title = as_title(options.title) or found.title or as_title(path.stem) or "Pasted cards"
     return found
 

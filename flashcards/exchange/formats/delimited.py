@@ -34,6 +34,11 @@ def read_delimited(text: str, separator: str = "") -> Found:
         return read_quizlet(text, separator, "\n")
     found = Found()
     rows = split_rows(found, text, separator, first_line)
+    for where, cells in rows if separator == "\t" else ():
+        if any("\t" in cell.partition("\n")[2] for cell in cells):
+            found.warn(
+                where, "Its quotes join several rows. If they are only text, choose Quizlet."
+            )
     # Where most rows have two cells, a third comes from a separator in an unquoted answer.
     widths = Counter(len(cells) for _, cells in rows if any(cells))
     is_stray = separator != "\t" and widths[2] >= max(widths.values(), default=0)

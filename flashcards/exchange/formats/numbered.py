@@ -1,28 +1,36 @@
 """Plain text under headings such as "Question 1" and "Answer 1"."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from engine.sheet.refusal import Refusal, quote
 from flashcards.exchange.formats.plain import from_plain
 from flashcards.exchange.found import Found, as_title
 
 _HEADING = re.compile(
-    r"""(?:\#{1,6}\s*)?[*_]{0,2}
-    (?:(?P<question>question|ques|qn|q)|answer|ans|a)
-    \.?\s*(?:(?:no\.?|\#)\s*)?(?P<number>\d{1,6})?[*_]{0,2}
-    (?P<mark>\s*[:：.)](?!\d)|\s*[:：]|\s+[-–—](?=\s|$))?[*_]{0,2}
+    r"""(?:\#{1,6}\s*|(?P<listed>[-*•]|\d{1,6}[.)])\s+)?(?P<stress>[*_]{1,3})?
+    (?P<word>(?P<question>question|ques|qn|q)|answer|ans|a)
+    (?:\.?\s*(?:(?:no\.?|\#)\s*)?(?P<number>\d{1,6}(?:\.\d{1,3}){0,3}(?:[a-z]\b|\([a-z]\))?))?
+    (?P<closed>(?P=stress))?
+    (?P<mark>\.?\s*[:：]|\s*[.)](?!\d)|\s+[-–—](?=\s|$))?
+    (?(closed)|(?P<closed_late>(?P=stress))?)
     (?P<rest>.*)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ANSWER_IN_LINE = re.compile(r"(?<=\S)\s(?:A|(?i:answer|ans)) ?\d{0,6} ?:\s")
+_NUMBER_AS_ANSWER = re.compile(r"[A-Za-z]+\. +(?!\d+[:.)]\s)(\d.*)")  # As in "Ans. 42".
+_DIVIDER = re.compile(r"\s*[-=_*—]{3,}\s*")
 
 
 @dataclass
 class _Section:
     line: int
     is_question: bool
-    number: int | None
+    number: str  # Such as 2, 2a or 2.1, or none.
     style: tuple[bool, bool]  # Whether the word is spelt out, and whether it is numbered.
+    is_clear: bool  # Otherwise it might be a sentence, or an item of a list.
     heading: str
     lines: list[str] = field(default_factory=list)
 
@@ -32,94 +40,163 @@ class _Section:
 
     @property
     def text(self) -> str:
-        return from_plain("\n".join(self.lines))
+        text = "\n".join(self.lines).strip()
+        above, _, last = text.rpartition("\n")
+        return from_plain(above if above and _DIVIDER.fullmatch(last) else text)
 
 
-def _heading(number: int, line: str) -> _Section | None:
+def _heading(place: int, line: str) -> _Section | None:
     line = line.replace("\u200b", "").strip()
     if not (found := _HEADING.fullmatch(line)):
         return None
-    rest = found["rest"]
-    spelt_out = bool(re.match(r"[\W_]*(question|answer)", line, re.IGNORECASE))
+    rest, mark = found["rest"], (found["mark"] or "").strip()
+    if found["stress"] and not (found["closed"] or found["closed_late"]):
+        rest = rest.removesuffix(found["stress"])
+    spelt_out = found["word"].lower() in ("question", "answer")
     if found["number"]:
-        # "Question 3 of the exam…" is a sentence, but "Question 3 What…" is a heading.
-        is_heading = found["mark"] or not rest or (spelt_out and re.match(r"\s+[A-Z]", rest))
+        # "Question 3 of the exam…" is more likely a sentence than "Question 3 What…" is.
+        is_clear = bool(mark or not rest or (spelt_out and re.match(r"\s+[A-Z]", rest)))
+        is_possible = rest[:1].isspace() and not re.match(r"\W*[Aa]\s", line)  # "A 2 word…"
     else:
-        is_heading = (found["mark"] or "").strip() in (":", "：") or (spelt_out and not rest)
-    if not is_heading:
+        is_clear = mark.endswith((":", "：")) or (spelt_out and not rest)
+        is_clear |= found["word"].lower() == "ans" and bool(mark)
+        is_possible = bool(mark and not rest[:1].strip() and (spelt_out or mark in ".)"))
+    if not is_clear and not is_possible:
         return None
-    count = int(found["number"]) if found["number"] else None
-    style = (spelt_out, count is not None)
-    return _Section(number, bool(found["question"]), count, style, line, [rest])
+    number = re.sub(r"^0+(?=\d)|[()]", "", found["number"] or "").lower()
+    is_clear &= not found["listed"]
+    style = (spelt_out, bool(number))
+    return _Section(place, bool(found["question"]), number, style, is_clear, line, [rest])
 
 
 def is_numbered(text: str) -> bool:
-    """Whether the text has a heading of each kind."""
-    kinds = set()
+    """Whether the text has a heading of each kind, or one that no table would have."""
+    evidence = {True: 0.0, False: 0.0}
     for line in text.split("\n", 2_000)[:2_000]:
         # "Q1: …<tab>…" is a row of a table.
-        if (section := _heading(0, line)) and not re.search(r"\S\t+\S", section.lines[0]):
-            kinds.add(section.is_question)
-    return len(kinds) == 2
+        if (section := _heading(0, line)) and not re.search(r"\S\t+\S", rest := section.lines[0]):
+            evidence[section.is_question] += 1 if section.is_clear else 0.5
+            if section.is_question and (
+                _ANSWER_IN_LINE.search(rest) or (all(section.style) and not rest)
+            ):
+                return True
+    return min(evidence.values()) >= 1
 
 
 def read_numbered(text: str) -> Found:
     found = Found()
-    opening, sections = _sections(text)
+    opening, sections = _sections(found, text)
     if opening:
         found.title = as_title(opening[0].lstrip("# "))
         found.description = from_plain("\n".join(opening[1:]))
-    # Answers may also be gathered at the end, so each looks for its question by number.
-    pairs: dict[int, _Section] = {}
-    waiting: dict[int | None, _Section] = {}
+    answers = _answers(found, sections)
+    for section in sections:
+        if section.is_question:
+            with found.item(section.where):
+                found.add_card(section.where, *_sides(section, answers.get(section.line)))
+    return found
+
+
+def _sides(question: _Section, answer: _Section | None) -> tuple[str, str]:
+    if answer and (back := answer.text):
+        return question.text, back
+    front, *rest = _ANSWER_IN_LINE.split("\n".join(question.lines), 1)
+    if answer or not (back := from_plain("".join(rest))):
+        raise Refusal(f"{quote(question.heading)} has no answer.")
+    return from_plain(front), back
+
+
+def _answers(found: Found, sections: list[_Section]) -> dict[int, _Section]:
+    """By their questions' lines. They may be gathered at the end, so each looks for its number."""
+    answers: dict[int, _Section] = {}
+    waiting: dict[str, _Section] = {}
     previous = None
     for section in sections:
         if section.is_question:
             waiting[section.number] = section
+            if section.number == "1" and previous and previous.number != "1":
+                found.warn(
+                    section.where,
+                    "The numbers start again. A title above this line is part of the card before.",
+                )
         elif previous and previous.is_question and section.number not in waiting:
-            pairs[waiting.pop(previous.number).line] = section
-            if None not in (section.number, previous.number):
+            answers[waiting.pop(previous.number).line] = section
+            if section.number and previous.number:
                 found.warn(
                     section.where,
                     f"{quote(section.heading)} is taken to answer {quote(previous.heading)}.",
                 )
         elif section.number in waiting:
-            pairs[waiting.pop(section.number).line] = section
+            answers[waiting.pop(section.number).line] = section
         else:
             found.skip(section.where, f"{quote(section.heading)} has no question.")
         previous = section
-    for section in sections:
-        if section.is_question:
-            with found.item(section.where):
-                answer = pairs[section.line].text if section.line in pairs else ""
-                if not answer:
-                    raise Refusal(f"{quote(section.heading)} has no answer.")
-                found.add_card(section.where, section.text, answer)
-    return found
+    return answers
 
 
-def _sections(text: str) -> tuple[list[str], list[_Section]]:
+def _sections(found: Found, text: str) -> tuple[list[str], list[_Section]]:
     lines = text.splitlines()
-    headings = [each for number, line in enumerate(lines, 1) if (each := _heading(number, line))]
-    # Where the headings are "Answer 3", a line such as "A: the matrix" or "Q1: 25%" is card text.
-    best = {
-        kind: max((each.style for each in headings if each.is_question == kind), default=None)
-        for kind in (True, False)
-    }
+    headings = list(_headings(lines))
+    questions = [each for each in headings if each.is_question]
+    usual = _usual(questions, len(questions))
+    usual |= _usual([each for each in headings if not each.is_question], len(usual))
+    to_come = [each for each in reversed(headings) if each.line in usual]
     sections: list[_Section] = []
-    for each in headings:
-        if each.style == best[each.is_question] or (any(each.style) and _is_due(each, sections)):
+    for each, after in zip(headings, [*headings[1:], None], strict=False):
+        last = sections[-1] if sections else None
+        if each.line in usual:
+            sections.append(to_come.pop())
+        elif to_come and to_come[-1].is_question == each.is_question and _is_due(to_come[-1], last):
+            continue  # The heading that this one would stand for is still to come.
+        elif any(each.style) and _stands_in(each, last, after):
             sections.append(each)
+    taken = {each.line for each in sections}
+    for each, after in pairwise(headings):
+        if each.is_question and not after.is_question and not {each.line, after.line} & taken:
+            found.warn(
+                each.where, f"{quote(each.heading)} is unlike the other headings, so it is text."
+            )
     ends = [each.line - 1 for each in sections] + [len(lines)]
     for section, end in zip(sections, ends[1:], strict=True):
         section.lines += lines[section.line : end]
     return [line for line in lines[: ends[0]] if line.strip()], sections
 
 
-def _is_due(heading: _Section, before: list[_Section]) -> bool:
-    """A shorter spelling counts only where the heading that it stands for comes next."""
-    if not before:
-        return heading.is_question
-    last = before[-1]
-    in_turn = heading.number is None or heading.number - heading.is_question == last.number
-    return in_turn and heading.is_question != last.is_question
+def _headings(lines: list[str]) -> Iterator[_Section]:
+    asked = ""
+    for place, line in enumerate(lines, 1):
+        if not (heading := _heading(place, line)):
+            continue
+        if heading.is_question:
+            asked = heading.number
+        elif heading.number != asked and (value := _NUMBER_AS_ANSWER.fullmatch(heading.heading)):
+            style = (heading.style[0], False)
+            is_clear = heading.heading[1] != "."
+            heading = replace(heading, number="", style=style, is_clear=is_clear, lines=[value[1]])
+        yield heading
+
+
+def _usual(headings: list[_Section], expected: int) -> set[int]:
+    """The lines of those spelt the file's way. Beside "Answer 3", "A: the matrix" is card text."""
+    clear = [each for each in headings if each.is_clear]
+    trusted = clear if 2 * len(clear) >= expected else headings
+    best = max((each.style for each in trusted), default=None)
+    if any(each.style == best and each.number for each in clear):
+        trusted = clear  # The numbers will tell which of the others are headings.
+    return {each.line for each in trusted if each.style == best}
+
+
+def _is_due(heading: _Section, last: _Section | None) -> bool:
+    if last is None:
+        return heading.is_question and heading.number in ("", "0", "1")
+    expected = last.number
+    if heading.is_question and expected.isdecimal():
+        expected = str(int(expected) + 1)
+    return heading.is_question != last.is_question and heading.number in ("", expected)
+
+
+def _stands_in(heading: _Section, last: _Section | None, after: _Section | None) -> bool:
+    """Another spelling counts where its heading is due, or if its own answer follows it."""
+    if heading.is_question and after and not after.is_question:
+        return _is_due(heading, last) or heading.number == after.number != ""
+    return (heading.is_clear or not heading.is_question) and _is_due(heading, last)

@@ -16,9 +16,12 @@ from flashcards.exchange.found import Found, as_title, digest
 Row = tuple[str, list[str]]  # Its place, and its cells.
 
 HEADER_WITHIN = 10
+# Of two names for one column the earlier counts, so "Answer" is preferred to an option "A".
 _NAMES = {
-    "question": "question questions front term terms word prompt q questiontext frontside side1",
-    "answer": "answer answers back definition definitions meaning a answertext backside side2",
+    "question": "question questions questiontext front frontside side1 prompt term terms word "
+    "concept q",
+    "answer": "correctanswer answer answers answertext back backside side2 definition definitions "
+    "meaning a description explanation",
     "topic": "topic category section chapter deck",
     "tags": "tags tag",
     "key_points": "keypoints",
@@ -34,9 +37,10 @@ FORMULA_START = r"'*[=+\-@\t\r]"
 def header(cells: list[str]) -> dict[str, int] | None:
     """The place of each known column, if these cells are a header."""
     columns: dict[str, int] = {}
-    for index, cell in enumerate(cells):
-        if column := _column(cell):
-            columns.setdefault(column, index)
+    names = [_name(cell) for cell in cells]
+    for name, column in _COLUMNS.items():
+        if name in names:
+            columns.setdefault(column, names.index(name))
     return columns if {"question", "answer"} <= columns.keys() else None
 
 
@@ -59,13 +63,14 @@ def read_rows(found: Found, rows: list[Row], joiner: str = "\n\n", **common: Any
 
 def _refuse_half_a_header(rows: list[Row]) -> None:
     for where, cells in rows[:1]:
-        named = {_column(cell) for cell in cells if cell.strip()}
+        named = {_COLUMNS.get(_name(cell), "") for cell in cells if cell.strip()}
         if len(named) > 1 and "" not in named:
             raise Refusal("The header must name a question column and an answer column.", where)
 
 
-def _column(name: str) -> str:
-    return _COLUMNS.get(re.sub(r"[\W_]", "", name[:40]).lower(), "")
+def _name(cell: str) -> str:
+    """Without a remark in brackets, as in "Question (front)"."""
+    return re.sub(r"(?<=\w\w) \(.*\)|[\W_]", "", cell[:40]).lower()
 
 
 def _filled(cells: list[str]) -> int:
@@ -105,6 +110,8 @@ def _read_body(
         with found.item(where):
             if cells == names and joiner:
                 raise Refusal("It repeats the header.")
+            if all(re.fullmatch(r"\s*(:?-{3,}:?\s*)?", cell) for cell in cells):
+                raise Refusal("It is a rule across the table.")
             if _filled(cells[width:]):
                 if columns["answer"] != width - 1:
                     raise Refusal("It has more cells than the header. Put quotes around its text.")

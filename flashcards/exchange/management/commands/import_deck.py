@@ -15,6 +15,7 @@ from flashcards.decks.models import Deck
 from flashcards.exchange import formats
 from flashcards.exchange.importing import Import, plan_import
 from flashcards.exchange.limits import MAX_FILE
+from flashcards.exchange.management.first_use import prepare_if_new
 from flashcards.exchange.sides import sides
 from flashcards.practice.quizzes.models import Question
 
@@ -38,6 +39,7 @@ class Command(BaseCommand):
 
     def handle(self, *, file: Path, dry_run: bool, **given: Any) -> None:
         options = formats.Options(*(given[name] for name in formats.Options.__dataclass_fields__))
+        prepare_if_new()
         owner = into = None
         if given["owner"] and not (owner := User.objects.filter(username=given["owner"]).first()):
             raise CommandError(f"There is no user {given['owner']!r}.")
@@ -46,11 +48,12 @@ class Command(BaseCommand):
         try:
             with file.open("rb") as stream:
                 found = formats.read(stream.read(MAX_FILE + 1), file.name, options)
+            owner = into.owner if into else owner
             if dry_run:
                 plan = plan_import(found, owner, into)
             else:
                 with transaction.atomic():
-                    plan = plan_import(found, into.owner if into else owner, into)
+                    plan = plan_import(found, owner, into)
                     plan.apply(found.places if given["demos"] else ())
         except OSError as error:
             raise CommandError(f"{file}: {error.strerror}.") from error
