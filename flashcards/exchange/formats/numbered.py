@@ -163,16 +163,21 @@ def _sections(found: Found, text: str) -> tuple[list[str], list[_Section]]:
 
 
 def _headings(lines: list[str]) -> Iterator[_Section]:
-    asked = ""
+    asked, is_dotted = "", False
     for place, line in enumerate(lines, 1):
         if not (heading := _heading(place, line)):
             continue
+        has_dot = heading.heading[1:2] == "."
         if heading.is_question:
-            asked = heading.number
-        elif heading.number != asked and (value := _NUMBER_AS_ANSWER.fullmatch(heading.heading)):
+            asked, is_dotted = heading.number, has_dot
+        # "A. 1" is numbered under "Q. 1", but under "Q1." it gives the number one.
+        elif (heading.number != asked or (has_dot and not is_dotted)) and (
+            value := _NUMBER_AS_ANSWER.fullmatch(heading.heading)
+        ):
             style = (heading.style[0], False)
-            is_clear = heading.heading[1] != "."
-            heading = replace(heading, number="", style=style, is_clear=is_clear, lines=[value[1]])
+            heading = replace(
+                heading, number="", style=style, is_clear=not has_dot, lines=[value[1]]
+            )
         yield heading
 
 
