@@ -112,7 +112,7 @@ class JoinForm(MemberForm):
     class Meta:
         model = Membership
         fields = ["name", "student_id"]
-        labels = {"name": "Your name"}
+        labels = {"name": "Your name", "student_id": "Student ID"}
         help_texts = {"student_id": "As on your student card. Your marks are filed under it."}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
