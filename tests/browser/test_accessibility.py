@@ -87,7 +87,7 @@ def test_the_shipped_cards_are_accessible(audit):
 
 
 def test_worked_pages_are_accessible_with_every_kind_of_figure(page, audit):
-    kinds = ("training-pairs", "sampling", "svd", "rnn-generation", "ppmi")
+    kinds = ("training-pairs", "sampling", "cosine", "noise", "rnn", "ppmi")
     audit("/worked/", *(f"/worked/{name}/" for name in kinds))
     press(page, "Check my working")
     check(page, {"pmi": "3.035"})
