@@ -10,6 +10,15 @@
   const shown = Object.assign(document.createElement("div"), { className: "card-preview" });
   preview.attachShadow({ mode: "open" }).append(stylesheet, shown);
 
+  // What is too wide for the preview scrolls, and so must take the keyboard.
+  const reach = () => {
+    for (const each of shown.querySelectorAll("*")) {
+      if (each.scrollWidth > each.clientWidth && getComputedStyle(each).overflowX === "auto") each.tabIndex = 0;
+    }
+  };
+  new ResizeObserver(reach).observe(shown);
+  document.fonts.addEventListener("loadingdone", reach);
+
   const show = () => {
     for (const update of preview.querySelectorAll("[data-options-for]")) {
       const select = document.getElementById(update.dataset.optionsFor);
@@ -21,6 +30,7 @@
       if (options.some((option) => option.value === value)) select.value = value;
     }
     shown.replaceChildren(...preview.childNodes);
+    reach();
   };
   show();
 

@@ -50,6 +50,7 @@ def test_the_pages_of_a_course_are_accessible(page, values):
 def test_the_rest_of_the_admin_is_accessible(page, values):
     found = audit(page, "/admin/", SITE, values)
     page.goto("/admin/decks/card/add/")
+    page.locator("#id_question").fill("| wide " * 20 + "|\n" + "|---" * 20 + "|")
     page.get_by_role("button", name="Save", exact=True).click()
     page.locator(".errorlist").first.wait_for()
     found += faults(page)
