@@ -90,10 +90,12 @@ class Exercise:
         blank = [step.key for step in self.steps] if blank is None else blank
         boxes = Boxes(typed or {}, marks or {}, prefix, locked=locked)
         working = Working(self.sheet, self.steps)
+        # With the steps hidden, the last one's title would be a hint.
+        alone = not worked and len(blank) == 1 < len(self.steps)
         parts = [
             working.render([step])
             if step.key in worked
-            else boxes.render(step, number, (hints or {}).get(step.key, ()))
+            else boxes.render(step, 0 if alone else number, (hints or {}).get(step.key, ()))
             for number, step in enumerate(self.steps, start=1)
             if step.key in worked or step.key in blank
         ]

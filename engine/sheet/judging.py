@@ -240,6 +240,8 @@ def _message(finding: Finding, faulty: Pairs, count: int) -> str:
             return "That is too few digits to judge. Give at least two significant digits."
         return "Rounding may have lost too much to judge this. Keep more digits as you work."
     if count > 1:
+        if len(faulty) == count:
+            return "None of the numbers is right."
         return f"{len(faulty)} of the {count} numbers {'is' if len(faulty) == 1 else 'are'} wrong."
     scalar, entry = faulty[0]
     if entry.value and Span.of(negate(scalar.value)).meets(entry.span):
