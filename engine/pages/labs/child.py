@@ -93,6 +93,10 @@ def _give_way() -> None:
 
 def _train(pipe: Connection, recipe: Recipe) -> None:
     _give_way()
+    if sys.platform == "linux":
+        # Its core then counts as free. Otherwise Linux crowds the web workers onto the others.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     due = 0.0
 
     def tell(curve: LossCurve) -> None:
