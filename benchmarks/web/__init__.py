@@ -10,6 +10,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import django
 from django.core.management import call_command
@@ -27,7 +28,9 @@ def run(quick: bool) -> dict[str, Any]:
         os.environ.pop("DATABASE_URL", None)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As under `serve`.
         os.environ.update(STUDYAPP_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="studyapp.settings")
-        django.setup()
+        # One client repeats heavy requests here. The real servers keep their throttles.
+        with patch.dict(os.environ, STUDYAPP_THROTTLE="off"):
+            django.setup()
         try:
             call_command("migrate", verbosity=0)
             call_command("load_decks", verbosity=0)

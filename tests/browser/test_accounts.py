@@ -29,7 +29,7 @@ def test_the_first_instructor_lands_in_an_admin_with_the_sites_colours(open_page
     page.goto(first_instructor.link())
     paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
     fill_in_new_account(page, "teacher")
-    page.get_by_role("link", name="Users").click()
+    page.get_by_role("link", name="Accounts", exact=True).click()
     page.locator("#result_list").get_by_role("link", name="teacher").click()
     expect(page.get_by_label("Username")).to_have_value("teacher")
     expect(page.locator("body")).to_have_css("background-color", paper)
