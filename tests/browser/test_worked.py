@@ -90,3 +90,14 @@ def test_a_table_too_wide_for_a_phone_shows_which_way_it_goes_on(page):
     expect(table).to_have_class("scroll more-left")
     page.set_viewport_size({"width": 1280, "height": 700})
     expect(table).to_have_class("scroll")
+
+
+def test_a_result_is_sent_on_from_counts_to_cosine(page):
+    page.goto("/worked/cooccurrence/")
+    for name in ("ppmi", "svd"):
+        page.locator(f'button[formaction="/worked/{name}/"]').first.click()
+        page.wait_for_url(f"**/worked/{name}/?*")
+    cosine = result(page, "cosine").text_content()
+    page.locator('button[formaction="/worked/cosine/"]').first.click()
+    page.wait_for_url("**/worked/cosine/?*")
+    expect(result(page, "cosine")).to_have_text(cosine)
