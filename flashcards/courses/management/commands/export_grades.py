@@ -7,6 +7,7 @@ from django.utils import timezone
 from engine.sheet.reading.labels import unknown
 from flashcards.courses.gradebook import as_csv, as_xlsx, gradebook
 from flashcards.courses.models import Course
+from flashcards.exchange.management.first_use import prepare_if_new
 from flashcards.exchange.management.output import add_output, write_output
 
 
@@ -19,6 +20,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **given: Any) -> None:
         slug, path = given["slug"], given["output"]
+        prepare_if_new()
         if not (course := Course.objects.filter(slug=slug).first()):
             slugs = list(Course.objects.values_list("slug", flat=True))
             raise CommandError(

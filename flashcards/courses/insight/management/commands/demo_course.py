@@ -5,7 +5,6 @@ from typing import Any
 
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError
-from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -13,6 +12,7 @@ from engine.sheet.refusal import Refusal, counted
 from flashcards.courses.insight.simulation.course import simulate
 from flashcards.decks.deck_file import parse_deck, shipped_files
 from flashcards.decks.models import Deck
+from flashcards.exchange.management.first_use import prepare_if_new
 
 MOST_STUDENTS = 10_000
 PROGRESS_EVERY = 100
@@ -29,8 +29,7 @@ class Command(BaseCommand):
     def handle(self, *, students: int, seed: int, verbosity: int, **_: Any) -> None:
         if not 1 <= students <= MOST_STUDENTS:
             raise CommandError(f"--students must be from 1 to {MOST_STUDENTS:,}, not {students}.")
-        if not connection.introspection.table_names():
-            call_command("migrate", verbosity=0)
+        prepare_if_new()
 
         def progress(done: int) -> None:
             if verbosity and done < students and not done % PROGRESS_EVERY:
