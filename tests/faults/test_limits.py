@@ -183,14 +183,16 @@ def test_a_vast_request_is_refused_unread(member):
 
 
 def test_a_quiz_takes_its_most_questions_and_its_longest_answers(member):
-    quiz, answers = member.start_quiz(MAX_SIZE)
+    # Other tests put the member in a course, whose decks would decide what a quiz asks.
+    quizzer = Visitor(member.server, patience=SECONDS).sign_up("quizzer")
+    quiz, answers = quizzer.start_quiz(MAX_SIZE)
     typed = [name for name in answers if "-" in name]
     assert len(typed) == MAX_SIZE
-    assert member.post(quiz, answers | dict.fromkeys(typed, "9" * 3 * MAX_TYPED)).status == 400
-    assert member.post(quiz, answers | dict.fromkeys(typed, "9" * MAX_TYPED)).status == 302
-    assert member.get(quiz).status == 200
+    assert quizzer.post(quiz, answers | dict.fromkeys(typed, "9" * 3 * MAX_TYPED)).status == 400
+    assert quizzer.post(quiz, answers | dict.fromkeys(typed, "9" * MAX_TYPED)).status == 302
+    assert quizzer.get(quiz).status == 200
     past = {"mode": "mock", "size": MAX_SIZE + 1, "minutes": MAX_MINUTES + 1}
-    refusal = complaint(member.post("/quizzes/start/", past))
+    refusal = complaint(quizzer.post("/quizzes/start/", past))
     assert str(MAX_SIZE) in refusal and str(MAX_MINUTES) in refusal
 
 
