@@ -5,18 +5,18 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 from typing import Any
 
 from defusedcsv import csv
 from django.db.models import Sum
 
+from engine.sheet.numbers import round_to
 from flashcards.courses.models import INVITED_PREFIX, Assignment, Course
 from flashcards.practice.quizzes.attempts import close_expired
 from flashcards.practice.quizzes.models import Attempt
 
 Table = Iterable[Sequence[str | Decimal | None]]
-_HUNDREDTH = Decimal("0.01")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # XML cannot hold these.
 
 
@@ -64,7 +64,7 @@ class Gradebook:
 
 def rounded(score: Decimal) -> Decimal:
     """To at most two places, with no exponent and no minus zero."""
-    return Decimal(f"{score.quantize(_HUNDREDTH, ROUND_HALF_UP).normalize() + 0:f}")
+    return Decimal(f"{round_to(score, 2).normalize() + 0:f}")
 
 
 def gradebook(course: Course, now: datetime) -> Gradebook:

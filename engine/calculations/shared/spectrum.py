@@ -11,6 +11,7 @@ from engine.sheet.boxes import sym
 from engine.sheet.charts import Bars
 from engine.sheet.expr import Expr, Mistake, beware, given, stack, total, written
 from engine.sheet.functions import is_positive
+from engine.sheet.printing import to_text
 from engine.sheet.reading import fields
 from engine.sheet.refusal import Refusal, counted
 from engine.sheet.sheet import Sheet
@@ -121,7 +122,7 @@ def _spectrum(values: Sequence[Number], k: int) -> Bars:
         title="The singular values, largest first",
         note=note + "Those above the line are kept.",
         about=("k", "variance_captured"),
-        labels=[f"σ{i + 1}".translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")) for i in shown],
+        labels=[to_text(sym("σ_{}", i + 1)) for i in shown],
         series=[("singular value", [values[i] for i in shown])],
         picks=[{"k": str(i + 1), "variance": ""} for i in shown],
         cut=shown.index(k - 1) + 1,
